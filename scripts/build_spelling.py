@@ -6,8 +6,9 @@
 #     "textblob==0.20.1",
 # ]
 # ///
-"""Learn the letter-to-sound network from cmudict: `uv run scripts/build_spelling.py`.
+"""Learn the letter-to-sound network from cmudict: `uv run scripts/build_spelling.py WUGS`.
 
+WUGS is a table whose first column has spellings to keep out of training: Albright and Hayes's.
 Prints accuracy on held-out words, then writes a network trained on every word.
 pyp_jax/phonology/spelling.py describes the format.
 """
@@ -171,7 +172,9 @@ def report_accuracy(
 
 def main() -> None:
     """Report accuracy and write the network."""
-    pronunciations = read_pronunciations()
+    withheld = {row.split("\t")[0] for row in Path(sys.argv[1]).read_text("utf-8").splitlines()}
+    listed = read_pronunciations()
+    pronunciations = {word: listed[word] for word in listed if word not in withheld}
     # Brill's lexicon is case-sensitive, so its lower-case entries leave out most names.
     common = pronunciations.keys() & read_tags().keys()
     words = training_words(pronunciations, common)

@@ -1,0 +1,1 @@
+"""Fit to human data, held-out accuracy and sampler diagnostics."""

@@ -1,0 +1,1 @@
+"""The models, made of engines, behind one interface."""

@@ -1,0 +1,133 @@
+"""From wugs to forms, by the rules of a main change and perhaps of a front change."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.mgl.grammar import Scores
+from pyp_jax.mgl.testing import Outputs, best_rules
+from pyp_jax.phonology.changes import Change
+from pyp_jax.phonology.coding import Code
+from pyp_jax.phonology.features import Features
+from pyp_jax.phonology.notation import Word
+from pyp_jax.phonology.repairs import UnsettledError
+from pyp_jax.runtime.errors import InputError
+
+
+class CodedWugs(NamedTuple):
+    """Wugs in a code that extends the lexicon's, and the feature bits of that code."""
+
+    words: list[str]
+    code: Code
+    bits: np.ndarray
+
+    @classmethod
+    def of(cls, words: Sequence[Word], lexicon: Lexicon, use_features: bool = True) -> "CodedWugs":
+        """Code words whose segments the lexicon has, or can find features for."""
+        features = lexicon.features.with_segments(set().union(*words))
+        code = Code(features.rows)
+        return cls(list(map(code.encode, words)), code, used(features, use_features).bits())
+
+
+def used(features: Features, use_features: bool) -> Features:
+    """The features that rules may refer to."""
+    return features if use_features else features.without_values()
+
+
+class Strengths(NamedTuple):
+    """The rules' scores, and the one by which they compete, for each weighting."""
+
+    scores: Scores
+    values: np.ndarray
+
+
+class Derivation(NamedTuple):
+    """One way to inflect a wug.
+
+    Attributes:
+        form: Coded.
+        change: The main change.
+        position: Where it is made.
+        rules: The rule of each part under the first weighting, or -1.
+        strength: The product of the parts' strengths under each weighting; 0 without a rule.
+    """
+
+    form: str
+    change: Change
+    position: int
+    rules: tuple[int, ...]
+    strength: np.ndarray
+
+
+@contextmanager
+def settling(code: Code) -> Iterator[None]:
+    """Report phonology that never ends in the user's own symbols."""
+    try:
+        yield
+    except UnsettledError as error:
+        word, target, result = ("".join(code.decode(s)) for s in (error.args[0], *error.args[1]))
+        raise InputError(
+            f"The phonological rule {target} → {result} never settles on {word}."
+        ) from None
+
+
+def choose(book: RuleBook, wugs: CodedWugs, strengths: Strengths) -> Outputs:
+    """The best rule of each change: by strength, then by confidence, then by larger scope."""
+    hits, scope, confidence = strengths.scores
+    preferences = (
+        [confidence, scope]
+        if strengths.values is confidence
+        else [strengths.values, confidence, scope]
+    )
+    return best_rules(book.grammar, wugs.words, wugs.bits, hits > 0, preferences)
+
+
+def _derive(book: RuleBook, wugs: CodedWugs, strengths: Strengths) -> list[list[Derivation]]:
+    outputs, training = choose(book, wugs, strengths), book.grammar.training
+    kept = np.flatnonzero((outputs.rule >= 0).any(1))
+    wug, change, position, rule = (column[kept] for column in outputs)
+    values = np.take_along_axis(strengths.values, rule.clip(0), 0) if len(kept) else rule
+    with settling(wugs.code):
+        forms = training.outputs([wugs.words[index] for index in wug.tolist()], change, position)
+    found: list[list[Derivation]] = [[] for _ in wugs.words]
+    columns = wug.tolist(), forms, change.tolist(), position.tolist(), rule[:, 0].tolist()
+    for index, form, number, at, best, strength in zip(
+        *columns, np.where(rule >= 0, values, 0).clip(0), strict=True
+    ):
+        found[index].append(Derivation(form, training.changes[number], at, (best,), strength))
+    return found
+
+
+def derive(
+    books: Sequence[RuleBook], wugs: CodedWugs, strengths: Sequence[Strengths]
+) -> list[list[Derivation]]:
+    """Every derivation of each wug. Several may give one form."""
+    mains, *fronts = (_derive(book, wugs, s) for book, s in zip(books, strengths, strict=True))
+    if not fronts:
+        return mains
+    return [
+        [
+            main._replace(
+                form=front.change.apply(main.form, 0),
+                rules=main.rules + front.rules,
+                strength=main.strength * front.strength,
+            )
+            for main in own_mains
+            for front in own_fronts
+            if main.form.startswith(front.change.old)
+        ]
+        for own_mains, own_fronts in zip(mains, fronts[0], strict=True)
+    ]
+
+
+def reasons(books: Sequence[RuleBook], derived: Sequence[tuple[str, Derivation]]) -> list[str]:
+    """Why each coded wug has its derivation."""
+    parts = [
+        book.reasons([(word, derivation.rules[index]) for word, derivation in derived])
+        for index, book in enumerate(books)
+    ]
+    return [", and at the front ".join(texts) for texts in zip(*parts, strict=True)]

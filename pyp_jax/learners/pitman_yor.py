@@ -1,0 +1,118 @@
+"""The Pitman-Yor learner of Frank, Smith & Cuskley (2020), with and without its LSTMs."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from pyp_jax.learners.learner import Learner
+from pyp_jax.learners.lstm_settings import LSTMSettings
+from pyp_jax.learners.pitman_yor_model import PitmanYorModel, Vocabulary
+from pyp_jax.learners.settings import number
+from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.pyp.convergence import r_hat_and_ess
+from pyp_jax.pyp.corpus import Corpus, Prior
+from pyp_jax.pyp.predictive import class_prior
+from pyp_jax.runtime.cache import Arrays, stage
+from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.progress import log
+
+DEFAULT_TOKENS = 100_000
+MAX_CLASSES = 3000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PitmanYorFrequency(Learner):
+    """The frequency-only model: every form is equally likely in every class.
+
+    Attributes:
+        concentration: The process's b.
+        class_smoothing: The alpha of the Dirichlet prior on classes.
+        kernel: "tables" samples table counts; "seating" is the paper's slow token-level sampler.
+        chains: Markov chains.
+        draws: Kept from each chain.
+        warmup: Discarded from each chain first.
+        chain_method: NumPyro's. It does not change the draws.
+    """
+
+    name: ClassVar[str] = "pyp-frequency"
+    concentration: float = number(1.0, 1e-6, 1_000_000)
+    class_smoothing: float = number(0.1, 1e-6, 1_000_000)
+    kernel: Literal["tables", "seating"] = "tables"
+    chains: int = number(4, 1, 256)
+    draws: int = number(1000, 1, 1_000_000)
+    warmup: int = number(200, 0, 1_000_000)
+    chain_method: Literal["vectorized", "sequential", "parallel"] = "vectorized"
+
+    @property
+    def prior(self) -> Prior:
+        """The hyperparameters."""
+        return Prior(self.concentration, self.class_smoothing)
+
+    def hear(self, lexicon: Lexicon, seed: int) -> Lexicon:
+        """The words with tokens: a sample, if the counts are only relative frequencies."""
+        if lexicon.is_relative:
+            log.info(
+                "The counts are relative frequencies: sampling %s tokens.", f"{DEFAULT_TOKENS:,}"
+            )
+            return lexicon.sample(DEFAULT_TOKENS, seed)
+        if unheard := lexicon.counts.count(0):
+            log.info("%s pairs have a count of zero, so they are not heard.", f"{unheard:,}")
+        return lexicon.take(np.flatnonzero(lexicon.counts))
+
+    def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
+        """Whatever gives P(f | c), with `log_base`: its logarithm for each type."""
+        return {"log_base": np.full(len(vocabulary.bases), -np.log(len(set(vocabulary.bases))))}
+
+    def _sample(self, corpus: Corpus, seed: int) -> Arrays:
+        from pyp_jax.pyp.mcmc import sample_posterior
+
+        posterior = sample_posterior(
+            corpus,
+            self.prior,
+            seed,
+            kernel=self.kernel,
+            num_chains=self.chains,
+            num_warmup=self.warmup,
+            num_samples=self.draws,
+            chain_method=self.chain_method,
+        )
+        watched = np.dstack([posterior.discount, class_prior(posterior, self.prior)])
+        return posterior._asdict() | {"convergence": np.array(r_hat_and_ess(watched))}
+
+    def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
+        """Train the form model, fix it, and sample the posterior."""
+        # The classes are saved as they were found, since the draws and weights are theirs.
+        labels = np.array(classes_of(lexicon))
+        vocabulary = Vocabulary.of(lexicon, labels)
+        if len(vocabulary.names) > MAX_CLASSES:
+            raise InputError(
+                f"{lexicon.name} has {len(vocabulary.names):,} classes; the limit is "
+                f"{MAX_CLASSES:,}."
+            )
+        arrays = self.form_model(lexicon, vocabulary, seed)
+        corpus = Corpus(vocabulary.counts, vocabulary.classes, arrays["log_base"])
+        inputs = *corpus, self.prior, self.kernel, self.chains, self.draws, self.warmup, seed
+        return (
+            arrays
+            | {"labels": labels}
+            | stage("posterior", inputs, lambda: self._sample(corpus, seed))
+        )
+
+    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> PitmanYorModel:
+        """See `Learner.build`."""
+        return PitmanYorModel(self, replace(lexicon, words=()), seed, arrays, self.prior)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PitmanYor(LSTMSettings, PitmanYorFrequency):
+    """The full model: P(f | c) is an LSTM for each class. It has the settings of both parents."""
+
+    name: ClassVar[str] = "pyp"
+
+    def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
+        """See `PitmanYorFrequency.form_model`."""
+        from pyp_jax.learners.class_lstms import train_lstms
+
+        return train_lstms(lexicon, vocabulary.by_class(), self, seed)

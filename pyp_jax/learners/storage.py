@@ -1,0 +1,77 @@
+"""Saved models: one netCDF file with the settings, the lexicon and the learned arrays."""
+
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from pyp_jax import __version__
+from pyp_jax.learners.model import Model
+from pyp_jax.learners.registry import learner
+from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.files import replacing
+
+FORMAT_VERSION = 1
+
+
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model, atomically."""
+    text = np.frombuffer(model.lexicon.to_json().encode(), np.uint8)
+    attributes = {
+        "format": "pyp-jax model",
+        "format_version": FORMAT_VERSION,
+        "pyp_jax_version": __version__,
+        "model": model.learner.name,
+        "settings": json.dumps(asdict(model.learner)),
+        "seed": str(model.seed),
+        "lexicon": model.lexicon.summary(),
+    }
+    state = {
+        name: ([f"{name}_axis{axis}" for axis in range(array.ndim)], array)
+        for name, array in model.arrays.items()
+    }
+    groups = {
+        "/": xr.Dataset(attrs=attributes),
+        "lexicon": xr.Dataset({"json": ("utf8", text)}),
+        "state": xr.Dataset(state),
+    }
+    tree = xr.DataTree.from_dict(groups | model.groups())
+    checksums = {
+        name: {"fletcher32": True}
+        for name, array in model.arrays.items()
+        if array.dtype.kind in "iuf"
+    }
+    encoding = {"/lexicon": {"json": {"zlib": True}}, "/state": checksums}
+    # HDF5 does not recover from a failed write, so the file is made in memory.
+    contents = tree.to_netcdf(engine="h5netcdf", encoding=encoding)
+    with replacing(path) as temporary:
+        temporary.write_bytes(contents)
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a model that `Model.save` or `pyp-jax fit` wrote."""
+    if not Path(path).is_file():
+        raise InputError(f"Cannot read {path}: there is no such file.")
+    try:
+        with xr.open_datatree(path, engine="h5netcdf", phony_dims="sort") as tree:
+            attributes = tree.attrs
+            if attributes.get("format") != "pyp-jax model":
+                raise InputError(f"{path} is not a pyp-jax model.")
+            if attributes["format_version"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} was saved by pyp-jax {attributes['pyp_jax_version']}, in a "
+                    "newer format. "
+                    "Upgrade pyp-jax to open it."
+                )
+            text = tree["lexicon/json"].to_numpy().tobytes().decode()
+            arrays = {
+                str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()
+            }
+    except (OSError, KeyError, RuntimeError):
+        raise InputError(f"{path} is damaged, or is not a pyp-jax model.") from None
+    saved = learner(attributes["model"], json.loads(attributes["settings"]))
+    return saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)

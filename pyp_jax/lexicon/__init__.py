@@ -1,0 +1,1 @@
+"""Lexicons, wugs and judgements, and the files that hold them."""

@@ -1,0 +1,116 @@
+"""A user's feature table: a spreadsheet with a row for each segment, or the Java learner's .fea."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pyp_jax.lexicon.numbers import is_number
+from pyp_jax.lexicon.tables import Row, Source, Table, read_table, read_text
+from pyp_jax.phonology.features import UNSPECIFIED, Features
+from pyp_jax.phonology.notation import Word
+from pyp_jax.runtime.errors import InputError
+
+_SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0, "true": 1, "false": 0}
+_BLANKS = ("", "NA", "n/a", "±", "+-", "+/-", "+,-", "-,+")
+
+
+def _add(table: Table, rows: dict, row: Row, segment: str, values: tuple[float, ...]) -> None:
+    if rows.setdefault(segment, values) != values:
+        raise table.error(row, f"{segment!r} is listed twice, with different features.")
+
+
+def read_fea(path: str | os.PathLike[str], encoding: str | None = None) -> Features:
+    """Two lines of names, then rows of a character's code, the segment, and integers."""
+    lines = enumerate(read_text(path, encoding).splitlines(), 1)
+    split = [
+        Row(n, [c.strip('"') or c for c in re.split(r"[\s,;]+", line) if c]) for n, line in lines
+    ]
+    table = Table(str(path), [row for row in split if row.cells])
+    first = next((i for i, row in enumerate(table.rows) if re.fullmatch(r"-?\d+", row.get(2))), 0)
+    if not first:
+        raise InputError(f"{path}: expected the names of features, then a row for each segment.")
+    width = len(table.rows[first].cells) - 2
+    names = table.rows[first - 1].cells[-width:]
+    rows: dict[str, tuple[float, ...]] = {}
+    for row in table.rows[first:]:
+        code, segment, values = row.get(0), row.get(1), row.cells[2:]
+        if len(values) != len(names) or not all(re.fullmatch(r"-?\d+", v) for v in values):
+            raise table.error(row, f"expected a number, a segment and {len(names)} whole numbers.")
+        # In old files the second column is only a label, such as "tS", for the coded character.
+        if len(segment) > 1 and code.isdigit() and int(code) < 256:
+            segment = bytes([int(code)]).decode(encoding or "cp1252", "replace")
+        _add(table, rows, row, segment, tuple(max(int(value), UNSPECIFIED) for value in values))
+    return Features.from_rows(names, rows)
+
+
+def _column(table: Table, rows: Sequence[Row], column: int) -> tuple[list[float], bool]:
+    """A feature's values, and whether they are signs. Among signs, 0 is unspecified."""
+    texts = [row.get(column).lstrip("'").replace("−1", "-1") for row in rows]
+    signed = any(text.lower() in _SIGNS for text in texts)
+    values: list[float] = []
+    for row, text in zip(rows, texts, strict=True):
+        if text in _BLANKS or (signed and text == "0"):
+            values.append(UNSPECIFIED)
+        elif text.lower() in _SIGNS:
+            values.append(_SIGNS[text.lower()])
+        elif is_number(text) and not signed:
+            values.append(float(text.replace(",", ".")))
+        else:
+            raise table.error(row, f"{text!r} is not +, -, 0, a number or blank.")
+    given = [v for v, text in zip(values, texts, strict=True) if text not in _BLANKS]
+    if signed or min(given, default=0) >= 0:
+        return values, signed
+    if set(given) <= {-1, 0, 1}:  # Signs, written as numbers.
+        as_signs = {1: 1, -1: 0, 0: UNSPECIFIED}
+        return [
+            UNSPECIFIED if t in _BLANKS else as_signs[int(v)]
+            for v, t in zip(values, texts, strict=True)
+        ], True
+    return [
+        UNSPECIFIED if t in _BLANKS else v - min(given) for v, t in zip(values, texts, strict=True)
+    ], False
+
+
+def read_features(source: Source, encoding: str | None = None) -> Features:
+    """Read a feature table, with its segments as typed."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".fea":
+        return read_fea(source, encoding)
+    table = read_table(source, encoding)
+    start = next((i for i, row in enumerate(table.rows) if any(row.cells[1:])), None)
+    if start is None or start + 1 == len(table.rows):
+        raise InputError(f"{table.name}: expected a header of features, then a row per segment.")
+    header, rows = table.rows[start], table.rows[start + 1 :]
+    # R leaves out the header of the column of row names.
+    shift = int(
+        all(len(row.cells) == len(header.cells) + 1 for row in rows) and rows[0].cells[-1] != ""
+    )
+    named = [(name, i + shift) for i, name in enumerate(header.cells) if name and i + shift]
+    values, signed = zip(*(_column(table, rows, column) for _, column in named), strict=True)
+    found: dict[str, tuple[float, ...]] = {}
+    for row, vector in zip(rows, zip(*values, strict=True), strict=True):
+        if not row.get(0):
+            raise table.error(row, "the segment is missing.")
+        _add(table, found, row, row.get(0), vector)
+    features = Features.from_rows([name for name, _ in named], found)
+    # A feature that is + or unspecified still marks a class.
+    levels = [
+        (0, 1) if sign or scale == (1,) else scale
+        for sign, scale in zip(signed, features.levels, strict=True)
+    ]
+    return replace(features, levels=tuple(levels))
+
+
+def check_coverage(features: Features, name: str, words: Sequence[tuple[int, str, Word]]) -> None:
+    """Raise one error that lists every segment without features, given lines, texts and words."""
+    if set().union(*(word for *_, word in words)) <= features.rows.keys():
+        return
+    missing: dict[str, str] = {}
+    for line, text, word in words:
+        for segment in word:
+            if segment not in features.rows:
+                missing.setdefault(segment, f"  {segment!r} in {text} (line {line})")
+    raise InputError(
+        "\n".join([f"{name} has segments that the feature table lacks:", *missing.values()])
+    )

@@ -1,0 +1,159 @@
+"""Spreadsheets, delimited text and DataFrames, all as rows of text."""
+
+import csv
+import gzip
+import io
+import json
+import os
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyp_jax.lexicon.lexicon import MAX_ROWS
+from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.progress import log
+
+MAX_BYTES = 500_000_000
+Source = Any
+"""A path or a pandas DataFrame."""
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+# A comma between digits is likelier to be a decimal mark, and quoted text has no delimiters.
+_FIRST_DELIMITER = re.compile(r'\s*?(?:"[^"]*")?(?:\d,\d|[^\t;,|])*([\t;,|])')
+
+
+class Row(NamedTuple):
+    """The cells of a line that is not empty, without surrounding space."""
+
+    line: int
+    cells: list[str]
+
+    def get(self, column: int | None) -> str:
+        """A cell, which is empty past the end of a short row."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+class Table(NamedTuple):
+    """Rows, and where they came from."""
+
+    name: str
+    rows: list[Row]
+    delimiter: str = ""
+
+    def error(self, row: Row, problem: str) -> InputError:
+        """An error that names the file and the line."""
+        return InputError(f"{self.name}, line {row.line}: {problem}")
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
+    try:
+        with gzip.open(path) if str(path).endswith(".gz") else Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
+        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+    except (OSError, EOFError) as error:
+        raise InputError(
+            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
+        ) from None
+    except LookupError:
+        raise InputError(f"Unknown encoding {encoding!r}. Try cp1252 or mac_roman.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}, line {line}: the text is not {error.encoding}. Name its encoding with "
+            "--encoding (cp1252 for Windows, mac_roman for old Macs), or save it as UTF-8."
+        ) from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The delimiter that comes first on most lines: later columns hold tags and notes."""
+    sample = [line for line in lines[:500] if line.strip()]
+    if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
+        return "\t"
+    votes = Counter(found[1] for line in sample if (found := _FIRST_DELIMITER.match(line)))
+    delimiter, count = votes.most_common(1)[0] if votes else ("\t", 0)
+    return delimiter if 2 * count >= len(sample) or votes["\t"] == 0 == votes[";"] else "\t"
+
+
+def _unquote(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]], str]:
+    lines = io.StringIO(text, newline=None).readlines()
+    delimiter = _delimiter(lines)
+
+    def rows() -> Iterator[tuple[int, Iterable[Any]]]:
+        if delimiter == "\t":
+            # A lone quotation mark is X-SAMPA's stress, and must not join lines.
+            for number, line in enumerate(lines, 1):
+                yield number, (_unquote(cell.strip()) for cell in line.split("\t"))
+            return
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        line_number = 1
+        try:
+            for cells in reader:
+                yield line_number, cells
+                line_number = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"{name}, line {line_number}: unbalanced quotes ({error}).") from None
+
+    return rows(), delimiter
+
+
+def _sheet(path: Path) -> Iterable[Iterable[Any]]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (OSError, zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"Cannot read {path} as an Excel workbook: {error}.") from None
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()
+    filled = [
+        s for s in book.worksheets if any(map(any, s.iter_rows(max_row=50, values_only=True)))
+    ]
+    if len(filled) > 1:
+        log.warning(
+            "%s has %d sheets; only the first, %r, is read.", path, len(filled), filled[0].title
+        )
+    return filled[0].iter_rows(values_only=True) if filled else []
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):  # Spreadsheets turn the words "true" and "false" into these.
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    text = "" if value is None else str(value)
+    return (text if text.isascii() else text.translate(_INVISIBLE)).strip()
+
+
+def read_table(source: Source, encoding: str | None = None) -> Table:
+    """Read CSV, TSV, semicolon-separated text, the first sheet of an XLSX file, or a DataFrame."""
+    numbered: Iterable[tuple[int, Iterable[Any]]]
+    name, delimiter = str(source) if isinstance(source, str | os.PathLike) else "the DataFrame", ""
+    if not isinstance(source, str | os.PathLike):
+        values = source.astype(object).where(source.notna(), None).to_numpy().tolist()
+        named = any(isinstance(column, str) for column in source.columns)
+        numbered = enumerate([source.columns if named else [], *values], 1)
+    elif Path(source).suffix.lower() in (".xlsx", ".xlsm"):
+        numbered = enumerate(_sheet(Path(source)), 1)
+    elif Path(source).suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"Cannot read {source}: save it as XLSX or CSV.")
+    else:
+        numbered, delimiter = _delimited(name, read_text(source, encoding))
+    rows = []
+    for line, values in numbered:
+        if any(cells := list(map(_cell, values))):
+            rows.append(Row(line, cells))
+        if len(rows) > MAX_ROWS + 1:
+            raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
+    if not rows:
+        raise InputError(f"{name} is empty.")
+    return Table(name, rows, delimiter)

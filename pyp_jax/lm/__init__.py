@@ -1,0 +1,1 @@
+"""The LSTM engine: symbol sequences in, their probabilities out."""

@@ -1,0 +1,1 @@
+"""The minimal-generalisation engine: word pairs in, scored rules out."""

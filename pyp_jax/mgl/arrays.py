@@ -1,0 +1,66 @@
+"""Ragged and relational operations on flat integer arrays."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+_CHUNK = 1 << 18
+
+
+def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List several ranges: which range each element is from, and the element.
+
+    >>> [part.tolist() for part in spread(np.array([5, 0]), np.array([2, 1]))]
+    [[0, 0, 1], [5, 6, 0]]
+    """
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    return owners, np.arange(len(owners)) + np.repeat(starts - lengths.cumsum() + lengths, lengths)
+
+
+def spread_in_chunks(
+    starts: np.ndarray, lengths: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """`spread`, in parts of bounded size that never divide a range. There is at least one."""
+    cuts = np.flatnonzero(np.diff((lengths.cumsum() - lengths) // _CHUNK)) + 1
+    for first, last in zip([0, *cuts], [*cuts, len(lengths)], strict=True):
+        owners, elements = spread(starts[first:last], lengths[first:last])
+        yield owners + first, elements
+
+
+def ranges_of(keys: np.ndarray, ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each key's run starts in an ascending array, and its length."""
+    starts = np.searchsorted(ordered, keys)
+    return starts, np.searchsorted(ordered, keys, "right") - starts
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """Whether each element differs from the one before it."""
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """The distinct values, ascending. For integers this is faster than `np.unique`'s hashing."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def number_rows(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct rows of non-negative columns, in ascending order.
+
+    Returns:
+        A position of each distinct row, and the number of every row.
+    """
+    keys, bound = np.zeros(len(columns[0]), np.int64), 1
+    for column in columns:
+        size = int(column.max(initial=0)) + 1
+        if bound * size >= 1 << 63:
+            kept, keys = number_rows(keys)
+            bound = len(kept)
+        keys, bound = keys * size + column, bound * size
+    order = np.argsort(keys)
+    starts = run_starts(keys[order])
+    numbers = np.empty(len(keys), np.int64)
+    numbers[order] = starts.cumsum() - 1
+    return order[starts], numbers

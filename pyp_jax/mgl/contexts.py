@@ -1,0 +1,218 @@
+"""Contexts as places in two tries, read outward from a change to the left and to the right.
+
+A *cell* is a change with a node on each side. A rule lives in one cell, with a code for what
+comes next on each side. A site in a word shows itself to every cell along its two paths.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pyp_jax.mgl.arrays import number_rows, ranges_of, run_starts, spread, spread_in_chunks
+from pyp_jax.mgl.classes import END, contains, segment_code
+from pyp_jax.phonology.changes import Change, Kind
+
+_RADIX = 1 << 21  # More than any character.
+
+
+class Contexts(NamedTuple):
+    """Rules, or what sites show to cells: a column for each part."""
+
+    change: np.ndarray
+    left_node: np.ndarray
+    right_node: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+
+    def take(self, chosen: np.ndarray | slice) -> "Contexts":
+        """The chosen rows."""
+        return Contexts(*(column[chosen] for column in self))
+
+    def followed_by(self, *others: "Contexts") -> "Contexts":
+        """These rows, then those."""
+        return Contexts(*map(np.concatenate, zip(self, *others, strict=True)))
+
+    def distinct(self) -> tuple[np.ndarray, np.ndarray]:
+        """`number_rows`, in the order of cells."""
+        return number_rows(self.left_node, self.right_node, self.change, self.left, self.right)
+
+
+class Sites(NamedTuple):
+    """Places where a target occurs: the row, the target's number, and its extent in the text."""
+
+    row: np.ndarray
+    target: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+
+
+class Text:
+    """Coded words end to end, with zeros between and around them."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        joined = "\0\0" + "\0".join(words) + "\0\0"
+        self.segments = np.frombuffer(joined.encode("utf-32-le"), "<i4").astype(np.int64)
+        self.lengths = np.fromiter(map(len, words), np.int64, len(words))
+        self.stops = (self.lengths + 1).cumsum() + 1
+        self.starts = self.stops - self.lengths
+
+    def _spells(self, starts: np.ndarray, sequence: str) -> np.ndarray:
+        """The positions in `starts` at which the text goes on with the sequence."""
+        kept = np.arange(len(starts))
+        for offset, character in enumerate(sequence):
+            kept = kept[self.segments[starts[kept] + offset] == ord(character)]
+        return kept
+
+    def sites(self, targets: Sequence[Change]) -> Sites:
+        """Every occurrence of each target: by target, then by row, then from the left."""
+        parts = [(np.zeros(0, np.int64),) * 4]
+        for number, (old, _, kind, ending, _) in enumerate(targets):
+            rows = np.flatnonzero(self.lengths >= len(old) + len(ending))
+            rows = rows[self._spells(self.stops[rows] - len(ending), ending)] if ending else rows
+            starts = self.stops[rows] - len(old) if kind == Kind.SUFFIX else self.starts[rows]
+            if kind == Kind.INFIX:
+                owners, starts = spread(starts, self.lengths[rows] - len(old) - len(ending) + 1)
+                rows = rows[owners]
+            kept = self._spells(starts, old)
+            parts.append((rows[kept], kept * 0 + number, starts[kept], starts[kept] + len(old)))
+        return Sites(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Path(NamedTuple):
+    """The nodes that each of some owners passes on one side, and what it shows there."""
+
+    owner: np.ndarray
+    node: np.ndarray
+    code: np.ndarray
+
+
+def _by_owner(levels: Sequence[tuple[np.ndarray, ...]]) -> Path:
+    owner, node, code = map(np.concatenate, zip(*levels, strict=True))
+    order = np.argsort(owner, kind="stable")
+    return Path(owner[order], node[order], code[order])
+
+
+class Trie:
+    """The stretches that two or more sites share on one side. Node t is the root of target t."""
+
+    def __init__(self, text: Text, sites: Sites, roots: int, direction: int) -> None:
+        self.roots, self.direction = roots, direction
+        edges, size = [np.full(roots, -1)], roots
+        nodes, places = sites.target, self._first_places(sites)
+        while len(nodes):
+            segments = text.segments[places]
+            keys, inverse, counts = np.unique(
+                nodes * _RADIX + segments, return_inverse=True, return_counts=True
+            )
+            shared = (counts > 1) & (keys % _RADIX > 0)
+            edges.append(keys[shared])
+            going = shared[inverse]
+            nodes, places = (size - 1 + shared.cumsum())[inverse[going]], places[going] + direction
+            size += len(edges[-1])
+        # Nodes are numbered level by level, so their edges from their parents are ascending.
+        self._edges = np.concatenate(edges)
+        self.parents, self.segments = np.divmod(self._edges, _RADIX)
+
+    def _first_places(self, sites: Sites) -> np.ndarray:
+        return sites.stop if self.direction > 0 else sites.start - 1
+
+    def descend(self, text: Text, sites: Sites) -> Path:
+        """Follow each site outward for as long as the trie goes."""
+        owners, nodes, places = np.arange(len(sites.row)), sites.target, self._first_places(sites)
+        levels = []
+        while True:
+            segments = text.segments[places]
+            places = places + self.direction
+            levels.append((owners, nodes, segment_code(segments, text.segments[places] == 0)))
+            keys = nodes * _RADIX + segments
+            nodes = np.searchsorted(self._edges, keys)
+            going = np.flatnonzero(self._edges.take(nodes, mode="clip") == keys)
+            if not len(going):
+                return _by_owner(levels)
+            owners, nodes, places = owners[going], nodes[going], places[going]
+
+    def ascend(self, nodes: np.ndarray, codes: np.ndarray) -> Path:
+        """Follow each side of a rule back to its root."""
+        owners, levels = np.arange(len(nodes)), []
+        while True:
+            levels.append((owners, nodes, codes))
+            going = np.flatnonzero(nodes >= self.roots)
+            if not len(going):
+                return _by_owner(levels)
+            codes = segment_code(self.segments[nodes[going]], codes[going] == END)
+            owners, nodes = owners[going], self.parents[nodes[going]]
+
+    def literals(self) -> list[str]:
+        """The coded stretch that each node stands for, in reading order."""
+        found = [""] * self.roots
+        links = zip(self.parents.tolist(), self.segments.tolist(), strict=True)
+        for parent, segment in list(links)[self.roots :]:
+            inner, outer = found[parent], chr(segment)
+            found.append(inner + outer if self.direction > 0 else outer + inner)
+        return found
+
+
+class Tries(NamedTuple):
+    """Both sides' tries, for some number of changes."""
+
+    left: Trie
+    right: Trie
+    changes: int
+
+    def cells(self, contexts: Contexts) -> np.ndarray:
+        """A key for each context's cell, ascending in the order of `Contexts.distinct`."""
+        nodes = contexts.left_node * len(self.right.parents) + contexts.right_node
+        return nodes * self.changes + contexts.change
+
+    def _cross(self, left: Path, right: Path, change: np.ndarray) -> tuple[np.ndarray, Contexts]:
+        lengths = np.bincount(right.owner, minlength=len(change))
+        i, j = spread((lengths.cumsum() - lengths)[left.owner], lengths[left.owner])
+        owners = left.owner[i]
+        views = Contexts(change[owners], left.node[i], right.node[j], left.code[i], right.code[j])
+        return owners, views
+
+    def views_of_sites(
+        self, text: Text, sites: Sites, change: np.ndarray
+    ) -> tuple[np.ndarray, Contexts]:
+        """What each site shows to the cells of a given change, and which site it is."""
+        return self._cross(self.left.descend(text, sites), self.right.descend(text, sites), change)
+
+    def views_of_rules(self, rules: Contexts) -> tuple[np.ndarray, Contexts]:
+        """What each rule shows to its own cell and those above it, and which rule it is."""
+        left = self.left.ascend(rules.left_node, rules.left)
+        return self._cross(left, self.right.ascend(rules.right_node, rules.right), rules.change)
+
+    def views_for_rules(
+        self, text: Text, sites: Sites, rules: Contexts
+    ) -> tuple[np.ndarray, Contexts]:
+        """What each site shows to every cell that has one of the rules, and which site it is."""
+        owners, views = self.views_of_sites(text, sites, np.zeros_like(sites.row))
+        cells = np.sort(self.cells(rules))
+        nodes, changes = np.divmod(cells[run_starts(cells)], self.changes)
+        i, j = spread(*ranges_of(self.cells(views) // self.changes, nodes))
+        return owners[i], views.take(i)._replace(change=changes[j])
+
+    def matches(
+        self, rules: Contexts, masks: np.ndarray, views: Contexts, view_masks: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each rule with each view in its cell that it admits, by rule, in chunks.
+
+        Args:
+            rules: In any order.
+            masks: The mask of each of their codes.
+            views: In the order of cells.
+            view_masks: The mask of each of their codes.
+        """
+        sides = [(masks[rules[k]], view_masks[views[k]]) for k in (3, 4)]
+        for i, j in spread_in_chunks(*ranges_of(self.cells(rules), self.cells(views))):
+            for general, specific in sides:
+                kept = np.flatnonzero(contains(general.take(i, 0), specific.take(j, 0)))
+                i, j = i[kept], j[kept]
+            yield i, j
+
+
+def gathered(chunks: Iterator[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
+    """Join chunks of index columns, as 32-bit integers because there can be very many."""
+    parts = [[column.astype(np.int32) for column in chunk] for chunk in chunks]
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,103 @@
+"""Impugnment: a rule is worth no more than what it does outside any narrower rule."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from pyp_jax.mgl.arrays import run_starts, spread_in_chunks
+from pyp_jax.mgl.classes import with_ends
+from pyp_jax.mgl.confidence import student_table, upper_limit_outside
+from pyp_jax.mgl.contexts import Contexts, gathered
+from pyp_jax.mgl.reduce import reduce_pairs
+from pyp_jax.mgl.training import Training
+
+
+def narrower(
+    training: Training, general: Contexts, specific: Contexts, needed: np.ndarray, hits: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Each general rule with each specific one inside it that has at least its `needed` hits."""
+    tries, masks = training.tries, with_ends(training.classes.masks)
+    owners, views = tries.views_of_rules(specific)
+    kept, bins = views.distinct()
+    # Within a bin, rules go from the most hits down, so a general rule needs only the first few.
+    top = int(hits.max(initial=0)) + 1
+    keys = bins * top + (top - 1 - np.ceil(hits[owners]).astype(np.int64).clip(max=top - 1))
+    order = np.argsort(keys)
+    keys, owners = keys[order], owners[order]
+    firsts = np.flatnonzero(run_starts(keys // top))
+    most = top - 1 - keys[firsts] % top
+    needed = np.clip(needed, 0, top).astype(np.int64)
+
+    def pairs() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for rules, inside in tries.matches(general, masks, views.take(kept), masks):
+            enough = np.flatnonzero(most[inside] >= needed[rules])
+            rules, inside = rules[enough], inside[enough]
+            stops = np.searchsorted(keys, inside * top + top - needed[rules])
+            for i, j in spread_in_chunks(firsts[inside], stops - firsts[inside]):
+                yield rules[i], owners[j]
+
+    return gathered(pairs())
+
+
+def impugn(
+    training: Training,
+    rules: Contexts,
+    hits: np.ndarray,
+    scope: np.ndarray,
+    lower: np.ndarray,
+    level: float,
+    witnesses: int | None = None,
+) -> np.ndarray:
+    """Cut each rule's lower limit to its least upper limit outside a narrower rule.
+
+    Args:
+        training: The pairs.
+        rules: All the rules, those without hits included.
+        hits: Shape (rules, weightings).
+        scope: The same shape; NaN where a weighting lacks the rule.
+        lower: The same shape.
+        level: The confidence level of the upper limits.
+        witnesses: How many of the rules, from the first, may impugn. All by default.
+    """
+    # Taking away h hits leaves a reliability of at least (hits - h + .5) / (scope - h + 1), so
+    # only a rule with this many can matter. That removes most of the pairs.
+    with np.errstate(invalid="ignore"):
+        needed = (hits + 0.5 - lower * (scope + 1)) / (1 - lower)
+    needed = np.where((hits > 0) & (scope > 1), needed, np.inf).min(1)
+    open_to_it = np.flatnonzero(np.isfinite(needed))
+    some = slice(witnesses)
+    general, specific = narrower(
+        training, rules.take(open_to_it), rules.take(some), needed[open_to_it], hits[some].max(1)
+    )
+    tables = hits, scope, student_table(level)
+    upper = reduce_pairs(
+        "min", upper_limit_outside, open_to_it[general], specific, len(hits), *tables
+    )
+    return np.minimum(lower, upper)
+
+
+def least_upper_limits(
+    training: Training,
+    rules: Contexts,
+    hits: np.ndarray,
+    scope: np.ndarray,
+    chosen: np.ndarray,
+    levels: Sequence[float],
+) -> tuple[np.ndarray, np.ndarray]:
+    """For some rules and each level: the least upper limit, impugning or not, and its rule.
+
+    Without a narrower rule that counts, they are infinity and -1. There is one weighting.
+    """
+    owners, specific = narrower(
+        training, rules.take(chosen), rules, np.zeros(len(chosen)), hits[:, 0]
+    )
+    limits, witnesses = np.full((2, len(chosen), len(levels)), [[[np.inf]], [[-1]]])
+    for column, level in enumerate(levels):
+        with np.errstate(invalid="ignore"):
+            upper = upper_limit_outside(
+                chosen[owners], specific, hits, scope, student_table(level)
+            )[:, 0]
+        np.minimum.at(limits[:, column], owners, upper)
+        least = (upper == limits[owners, column]) & np.isfinite(upper)
+        np.maximum.at(witnesses[:, column], owners[least], specific[least])
+    return limits, witnesses.astype(int)

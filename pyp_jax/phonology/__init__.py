@@ -1,0 +1,1 @@
+"""Segments, features, changes, repairs and English spelling."""

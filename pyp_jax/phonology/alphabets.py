@@ -1,0 +1,51 @@
+"""ASCII phonetic alphabets, symbol by symbol in IPA."""
+
+
+def _table(pairs: str) -> dict[str, str]:
+    items = pairs.split()
+    return dict(zip(items[::2], items[1::2], strict=True))
+
+
+_ARPABET_VOWELS = _table(
+    "AA ɑ AE æ AH ʌ AO ɔ AW aʊ AX ə AXR ɚ AY aɪ EH ɛ ER ɝ EY eɪ IH ɪ IX ɨ IY i OW oʊ OY ɔɪ"
+    " UH ʊ UW u UX ʉ"
+)
+ARPABET = (
+    {name + stress: ipa for name, ipa in _ARPABET_VOWELS.items() for stress in ("", "0", "1", "2")}
+    | _table("AH0 ə ER0 ɚ")
+    | _table(
+        "B b CH tʃ D d DH ð DX ɾ EL l̩ EM m̩ EN n̩ F f G ɡ HH h JH dʒ K k L l M m N n NG ŋ P p Q ʔ"
+        " R ɹ S s SH ʃ T t TH θ V v W w WH ʍ Y j Z z ZH ʒ"
+    )
+)
+
+X_SAMPA = (
+    {letter: letter for letter in "abcdefghijklmnopqrstuvwxyz."}
+    | _table(
+        r"""
+    A ɑ B β C ç D ð E ɛ F ɱ G ɣ H ɥ I ɪ J ɲ K ɬ L ʎ M ɯ N ŋ O ɔ P ʋ Q ɒ R ʁ S ʃ T θ U ʊ V ʌ
+    W ʍ X χ Y ʏ Z ʒ @ ə { æ } ʉ 1 ɨ 2 ø 3 ɜ 4 ɾ 5 ɫ 6 ɐ 7 ɤ 8 ɵ 9 œ & ɶ ? ʔ
+    b_< ɓ d_< ɗ g_< ɠ d` ɖ l` ɭ n` ɳ r` ɽ s` ʂ t` ʈ z` ʐ @` ɚ 3` ɝ r\` ɻ
+    h\ ɦ j\ ʝ l\ ɺ p\ ɸ r\ ɹ s\ ɕ v\ ʋ x\ ɧ z\ ʑ B\ ʙ G\ ɢ H\ ʜ I\ ᵻ J\ ɟ K\ ɮ L\ ʟ M\ ɰ N\ ɴ
+    O\ ʘ R\ ʀ U\ ᵿ X\ ħ @\ ɘ 3\ ɞ ?\ ʕ |\ ǀ |\|\ ǁ !\ ǃ =\ ǂ
+    " ˈ % ˌ : ː :\ ˑ ' ʲ _j ʲ _h ʰ _w ʷ _G ˠ _?\ ˤ _> ʼ ` ˞
+    """
+    )
+    | {
+        "_": "\u0361",
+        "~": "\u0303",
+        "_~": "\u0303",
+        "=": "\u0329",
+        "_=": "\u0329",
+        "_^": "\u032f",
+        "_0": "\u0325",
+        "_d": "\u032a",
+        "_k": "\u0330",
+        "_t": "\u0324",
+        "_H": "\u0301",
+        "_M": "\u0304",
+        "_L": "\u0300",
+        "_F": "\u0302",
+        "_R": "\u030c",
+    }
+)

@@ -1,0 +1,1 @@
+"""The Pitman-Yor engine: counts in, posterior draws out."""

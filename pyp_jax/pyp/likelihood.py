@@ -1,0 +1,130 @@
+"""The likelihood with seating and table counts summed out.
+
+Give class c the rate r_c = zeta * theta_c, where theta is the class prior and zeta is drawn
+from Gamma(b / a). Given the discount a and the rates, types are independent, and a type with n
+tokens has t tables with weight S(n, t; a) (a r_c P(f | c))^t. The likelihood sums those weights.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+from pyp_jax.pyp.contour import log_sum_over_tables
+from pyp_jax.pyp.corpus import Corpus
+from pyp_jax.runtime.devices import padded_size
+
+_STENCIL = 8
+_OTHERS = np.array([np.delete(np.arange(_STENCIL), k) for k in range(_STENCIL)])
+_DENOMINATORS = (np.arange(_STENCIL)[:, None] - _OTHERS).prod(1)
+
+
+class Groups(NamedTuple):
+    """Exchangeable types: those that share a count, a class and a base probability."""
+
+    counts: Int[Any, " groups"]
+    classes: Int[Any, " groups"]
+    log_base: Float[Any, " groups"]
+    sizes: Int[Any, " groups"]
+
+    def take(self, chosen: np.ndarray) -> "Groups":
+        """The chosen groups."""
+        return Groups(*(column[chosen] for column in self))
+
+    def padded(self) -> "Groups":
+        """These groups, then some with no members, up to a common size."""
+        extra = padded_size(len(self.sizes), 64) - len(self.sizes)
+        filled = (np.pad(column, (0, extra), "edge") for column in self[:-1])
+        return Groups._make((*filled, np.pad(self.sizes, (0, extra))))
+
+
+def group(corpus: Corpus) -> tuple[Groups, Int[np.ndarray, " types"]]:
+    """The corpus's groups, and the group of each type."""
+    # A type heard once has one table, so its base probability is a constant factor.
+    log_base = np.where(corpus.counts > 1, corpus.log_base, 0)
+    keys = np.rec.fromarrays([corpus.counts, corpus.classes, log_base])
+    _, first, inverse, sizes = np.unique(keys, True, True, True)
+    return Groups(corpus.counts[first], corpus.classes[first], log_base[first], sizes), inverse
+
+
+def log_table_weights(groups: Groups, seatings: Any, log_rates: Any) -> Float[Any, "groups width"]:
+    """The weight of each table count from 1, given each group's row of `log_seatings`."""
+    tables = np.arange(1, seatings.shape[1] + 1)
+    return seatings + tables * (log_rates[groups.classes] + groups.log_base)[:, None]
+
+
+def integrate(groups: Groups, logit_discount: Any, log_rates: Any) -> Float[Array, " groups"]:
+    """The log of each group's summed weights, without listing them."""
+    log_means = log_rates[groups.classes] + groups.log_base
+    return log_sum_over_tables(groups.counts.astype(float), logit_discount, log_means)
+
+
+class Grid(NamedTuple):
+    """Evenly spaced logits of the discount, which cover all but 1e-8 of its posterior."""
+
+    low: Float[Any, ""]
+    high: Float[Any, ""]
+
+    def interpolate(self, values: Float[Any, "nodes ..."], logit_discount: Any) -> Array:
+        """Read off a smooth function, by the polynomial through the nearest eight nodes."""
+        position = (logit_discount - self.low) / (self.high - self.low) * (len(values) - 1)
+        first = jnp.clip(position.astype(int) + 1 - _STENCIL // 2, 0, len(values) - _STENCIL)
+        weights = (position - first - _OTHERS).prod(1) / _DENOMINATORS
+        rows = (jax.lax.dynamic_index_in_dim(values, first + k, 0, False) for k in range(_STENCIL))
+        return jnp.asarray(sum(weights[k] * row for k, row in enumerate(rows)))
+
+
+class Block(NamedTuple):
+    """Groups whose table counts are listed up to one width.
+
+    Attributes:
+        groups: Padded with groups that have no members.
+        rows: Each group's row in `seatings`.
+        seatings: `log_seatings` at the grid's nodes, with a huge negative number for -inf.
+        members: The group of each type that can have several tables, then padding.
+    """
+
+    groups: Groups
+    rows: Int[Any, " groups"]
+    seatings: Float[Any, "nodes counts width"]
+    members: Int[Any, " members"]
+
+
+class Likelihood(NamedTuple):
+    """A corpus, laid out so that one evaluation costs about one term per plausible table count.
+
+    Attributes:
+        grid: The discounts for which the blocks hold.
+        blocks: Most groups are in a narrow one, and a few may need a wide one.
+        crowded: Groups with too many tables to list, if there are any.
+        class_sizes: Types in each class.
+    """
+
+    grid: Grid
+    blocks: tuple[Block, ...]
+    crowded: Block | None
+    class_sizes: Int[Any, " classes"]
+
+    def seatings(self, logit_discount: Any) -> list[Array]:
+        """Each block's `log_seatings` at one discount, a row for each group."""
+        return [self.grid.interpolate(b.seatings, logit_discount)[b.rows] for b in self.blocks]
+
+    def by_class(
+        self, logit_discount: Any, log_rates: Any, seatings: list[Array] | None = None
+    ) -> Float[Array, " classes"]:
+        """The log likelihood of each class's types, which depends on no other class's rate."""
+        terms = [
+            (block.groups, jax.nn.logsumexp(log_table_weights(block.groups, rows, log_rates), 1))
+            for block, rows in zip(
+                self.blocks, seatings or self.seatings(logit_discount), strict=True
+            )
+        ]
+        if self.crowded is not None:
+            groups = self.crowded.groups
+            terms.append((groups, integrate(groups, logit_discount, log_rates)))
+        total = jnp.zeros_like(log_rates)
+        for groups, log_sums in terms:
+            total = total.at[groups.classes].add(groups.sizes * log_sums)
+        return total

@@ -1,0 +1,83 @@
+"""The set-up of the table-count sampler: a corpus laid out as fixed-shape arrays."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.interpolate import PchipInterpolator
+
+from pyp_jax.pyp.corpus import Corpus, Prior
+from pyp_jax.pyp.likelihood import Block, Likelihood, group
+from pyp_jax.pyp.stirling import MAX_WIDTH, log_seatings
+from pyp_jax.pyp.survey import Ridge, survey
+from pyp_jax.runtime.devices import padded_size
+
+_CELLS = 256
+_NARROW_WIDTHS = (8, 16, 32)
+_IMPOSSIBLE = -1e30  # Stands for -inf, which cannot be interpolated.
+
+
+class Plan(NamedTuple):
+    """All that the table-count kernel reads.
+
+    Attributes:
+        likelihood: The corpus.
+        prior: The hyperparameters.
+        ridge: Where to propose rates.
+        cell_odds: The chance of proposing a discount in each equal part of the grid.
+        types: The corpus position of each member of each block, or -1 for padding.
+        classes: Their classes, or one past the last for padding.
+    """
+
+    likelihood: Likelihood
+    prior: Prior
+    ridge: Ridge
+    cell_odds: Float[Any, " cells"]
+    types: Int[Any, " members"]
+    classes: Int[Any, " members"]
+
+
+def plan(corpus: Corpus, prior: Prior) -> Plan:
+    """Survey the posterior, then give every word room for as many tables as it may have.
+
+    Call this, and sample, under `pyp_jax.runtime.devices.float64`.
+    """
+    groups, group_of_type = group(corpus)
+    grid, ridge, needs = survey(groups, prior)
+    nodes = np.linspace(grid.low, grid.high, len(ridge.log_density))
+
+    owners = []
+
+    def block(chosen: np.ndarray, width: int) -> Block:
+        kept = groups.take(chosen).padded()
+        types = np.flatnonzero(chosen[group_of_type] & (corpus.counts > 1))
+        members = (np.cumsum(chosen) - 1)[group_of_type[types]]
+        counts, rows = np.unique(kept.counts, return_inverse=True)
+        seatings = np.zeros((len(nodes), padded_size(len(counts), 64), width))
+        if width:
+            seatings[:, : len(counts)] = np.maximum(log_seatings(counts, nodes, width), _IMPOSSIBLE)
+        padding = 0, padded_size(len(types), 64) - len(types)
+        owners.append(np.pad(types, padding, constant_values=-1))
+        return Block(kept, rows, seatings, np.pad(members, padding))
+
+    listed = np.isfinite(needs)
+    wide = min(MAX_WIDTH, 1 << int(needs.max(initial=1, where=listed) - 1).bit_length())
+    # A second block has overheads, worth about 2,000 terms.
+    narrow = min(
+        (*_NARROW_WIDTHS, max(wide, _NARROW_WIDTHS[0])),
+        key=lambda width: (
+            np.where(needs <= width, width, wide)[listed].sum() + 2000 * (width < wide)
+        ),
+    )
+    layout = (needs <= narrow, narrow), (listed & (needs > narrow), wide)
+    blocks = tuple(block(chosen, width) for chosen, width in layout if chosen.any())
+    crowded = None if listed.all() else block(~listed, 0)
+
+    centres = grid.low + (np.arange(_CELLS) + 0.5) / _CELLS * (grid.high - grid.low)
+    odds = np.exp(PchipInterpolator(nodes, ridge.log_density - ridge.log_density.max())(centres))
+    # The uniform share keeps the chain from sticking where the approximation is too low.
+    cell_odds = 0.98 * odds / odds.sum() + 0.02 / _CELLS
+    likelihood = Likelihood(grid, blocks, crowded, corpus.class_sizes)
+    types = np.concatenate(owners)
+    classes = np.append(corpus.classes, len(corpus.class_sizes))[types]
+    return Plan(likelihood, Prior(*map(np.float64, prior)), ridge, cell_odds, types, classes)

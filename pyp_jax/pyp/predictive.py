@@ -1,0 +1,50 @@
+"""What the posterior says of classes and of the next word."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from pyp_jax.pyp.corpus import Posterior, Prior
+
+
+def class_prior(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws classes"]:
+    """The collapsed P(c) of each draw: (tables of c + alpha) / (tables + C alpha)."""
+    weights = posterior.class_tables + prior.class_smoothing
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def _opening(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws"]:
+    return prior.concentration + posterior.discount * posterior.class_tables.sum(-1)
+
+
+def log_opening(posterior: Posterior, prior: Prior) -> float:
+    """The log of b + K a, the mean weight of opening a table."""
+    return float(np.log(_opening(posterior, prior).mean()))
+
+
+def log_reuse(
+    posterior: Posterior, counts: Int[np.ndarray, " types"], known: Int[np.ndarray, "*words"]
+) -> Float[np.ndarray, "*words"]:
+    """The log of n - t a, the mean weight of a type's tables. `known` is -1 for unheard types."""
+    return np.append(np.log(counts - posterior.discounted_tables), -np.inf)[known]
+
+
+def log_next(
+    posterior: Posterior,
+    prior: Prior,
+    counts: Int[np.ndarray, " types"],
+    log_known: Float[np.ndarray, "words classes"],
+    log_base: Float[np.ndarray, "words classes"],
+) -> Float[np.ndarray, "words classes"]:
+    """The log probability that the next token is each word in each class.
+
+    Args:
+        posterior: The draws.
+        prior: The hyperparameters.
+        counts: Tokens of each type in the corpus.
+        log_known: From `log_reuse`.
+        log_base: log P(f | c).
+    """
+    fresh = (_opening(posterior, prior)[..., None] * class_prior(posterior, prior)).mean((0, 1))
+    # Add in log space: base probabilities of long words underflow.
+    log_weight = np.logaddexp(log_known, np.log(fresh) + log_base)
+    return log_weight - np.log(prior.concentration + counts.sum())

@@ -1,0 +1,177 @@
+"""A survey of the posterior before sampling: where the discount lies, and the rates with it.
+
+It is Laplace's approximation at each node of a grid of discounts. The sampler uses it to propose
+moves and to decide how many table counts each word needs. Its shapes vary, so it runs in NumPy.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Float, Int
+from scipy.special import expit, gammaln, log_expit
+
+from pyp_jax.pyp.contour import MIN_COUNT
+from pyp_jax.pyp.corpus import Prior
+from pyp_jax.pyp.likelihood import Grid, Groups, integrate, log_table_weights
+from pyp_jax.pyp.stirling import MAX_WIDTH, log_seatings
+from pyp_jax.runtime.devices import padded_size
+
+_NEGLIGIBLE = 20.0  # How far below its peak the log density must be at the edges of the survey.
+_WHOLE_RANGE = Grid(-18.0, 28.0)
+_COARSE_NODES = 15
+_LARGEST_SPACING = 0.25
+
+
+class Ridge(NamedTuple):
+    """The conditional mode of the rates and the spread around it, for each node.
+
+    Attributes:
+        log_density: The approximate log posterior of the logit of the discount.
+        log_rates: The mode.
+        log_spread: The log standard deviation of each log rate, given the others.
+        log_total_spread: That of the log of their sum.
+    """
+
+    log_density: Float[Any, " nodes"]
+    log_rates: Float[Any, "nodes classes"]
+    log_spread: Float[Any, "nodes classes"]
+    log_total_spread: Float[Any, " nodes"]
+
+
+class Survey(NamedTuple):
+    """The ridge over a grid, and how many table counts each group needs (inf if too many)."""
+
+    grid: Grid
+    ridge: Ridge
+    needs: Float[np.ndarray, " groups"]
+
+
+@jax.jit
+def _integrated_moments(groups: Groups, logit_discount: Any, log_rates: Any) -> tuple:
+    def along(function: Any, rates: Any) -> tuple:
+        return jax.jvp(function, (rates,), (jnp.ones_like(rates),))
+
+    (log_sum, mean), (_, variance) = along(
+        lambda rates: along(lambda r: integrate(groups, logit_discount, r), rates), log_rates
+    )
+    return log_sum, mean, variance
+
+
+class _Surveyor:
+    """Lists table counts up to a width for some groups, and integrates for the others."""
+
+    def __init__(self, groups: Groups, prior: Prior, width: int, listed: np.ndarray) -> None:
+        self.prior, self.width = prior, min(width, int(groups.counts.max()))
+        self.listed = groups.take(listed)
+        self.crowded = None if listed.all() else groups.take(~listed).padded()
+        self.class_sizes = np.bincount(groups.classes, groups.sizes)
+        self.counts = np.unique(np.append(self.listed.counts, 1))
+        self.rows = np.searchsorted(self.counts, self.listed.counts)
+
+    def table_odds(self, seatings: np.ndarray, log_rates: np.ndarray) -> tuple:
+        """The log of each listed group's summed weights, and the weights normalised."""
+        log_weights = log_table_weights(self.listed, seatings, log_rates)
+        peak = log_weights.max(1, keepdims=True)
+        weights = np.exp(np.maximum(log_weights - peak, -100))
+        total = weights.sum(1, keepdims=True)
+        return (peak + np.log(total))[:, 0], weights / total
+
+    def moments(self, logit: float, seatings: np.ndarray, log_rates: np.ndarray) -> np.ndarray:
+        """Each class's log likelihood, and the mean and variance of its number of tables."""
+        log_sum, odds = self.table_odds(seatings, log_rates)
+        tables = np.arange(1.0, self.width + 1)
+        mean = odds @ tables
+        parts = [(self.listed, (log_sum, mean, odds @ tables**2 - mean**2))]
+        if self.crowded is not None:
+            moments = _integrated_moments(self.crowded, logit, log_rates)
+            parts.append((self.crowded, jax.device_get(moments)))
+        totals = [
+            [np.bincount(groups.classes, groups.sizes * x, len(log_rates)) for x in moments]
+            for groups, moments in parts
+        ]
+        return np.sum(totals, 0)
+
+    def climb(self, logit: float, seatings: np.ndarray, log_rates: np.ndarray) -> tuple:
+        """One node of the ridge: Newton's method on the fixed point of the EM update."""
+        shape, smoothing = self.prior.concentration / expit(logit), self.prior.class_smoothing
+        excess = shape - smoothing * len(log_rates)
+        reach, previous = np.ones_like(log_rates), np.zeros_like(log_rates)
+        for _ in range(100):
+            log_likelihood, mean, variance = self.moments(logit, seatings, log_rates)
+            weight = mean + smoothing
+            information = np.maximum(weight - variance, 1e-3)
+            step = (np.log(weight) + np.log1p(excess / weight.sum()) - log_rates) * weight
+            coupling = variance * excess / (weight.sum() * (weight.sum() + excess)) / information
+            step -= weight * (coupling @ step) / max(1 + coupling @ weight, 0.05)
+            step /= information
+            if (step**2 * (information + max(excess, 0))).max() < 1e-4:
+                break
+            # Halving the reach after each overshoot makes this a bisection at worst.
+            reach = np.where(step * previous < 0, np.abs(previous) / 2, np.minimum(1.5 * reach, 2))
+            previous = np.clip(step, -reach, reach)
+            log_rates = log_rates + previous
+        total = np.exp(log_rates).sum()
+        share = np.exp(log_rates) / total
+        looseness = share**2 @ (1 / information)
+        stiffening = max(1 + excess * looseness, 0.05)
+        log_density = (
+            log_likelihood.sum()
+            + (smoothing * log_rates.sum() + excess * np.log(total) - total - gammaln(shape))
+            + (log_expit(logit) + log_expit(-logit))
+            - (np.log(information).sum() + np.log(stiffening)) / 2
+        )
+        precision = np.maximum(information + excess * share**2, information / 20)
+        return log_density, log_rates, -np.log(precision) / 2, np.log(looseness / stiffening) / 2
+
+    def walk(self, grid: Grid, count: int) -> tuple[np.ndarray, np.ndarray, Ridge]:
+        """The nodes, their seatings and the ridge."""
+        nodes = np.linspace(grid.low, grid.high, count)
+        seatings = log_seatings(self.counts, nodes, self.width)
+        shapes = self.prior.concentration / expit(nodes)
+        sizes, found, offset = self.class_sizes, [], 0.0
+        for logit, table, shape in zip(nodes, seatings, shapes, strict=True):
+            guess = np.log(sizes * (1 + shape / sizes.sum()))
+            found.append(self.climb(logit, table[self.rows], guess + offset))
+            offset = found[-1][1] - guess
+        return nodes, seatings, Ridge(*map(np.array, zip(*found, strict=True)))
+
+    def survey(self) -> Survey:
+        """Zoom in on the discounts that matter; `needs` covers the listed groups only."""
+        grid = _WHOLE_RANGE
+        while True:
+            nodes, _, ridge = self.walk(grid, _COARSE_NODES)
+            kept = np.flatnonzero(ridge.log_density > ridge.log_density.max() - _NEGLIGIBLE)
+            grid = Grid(nodes[max(kept[0] - 1, 0)], nodes[min(kept[-1] + 1, len(nodes) - 1)])
+            if kept[-1] - kept[0] >= _COARSE_NODES // 3:
+                break
+        count = padded_size(int((grid.high - grid.low) / _LARGEST_SPACING) + 2, 32)
+        _, seatings, ridge = self.walk(grid, count)
+        return Survey(grid, ridge, self.needs(seatings, ridge))
+
+    def needs(self, seatings: np.ndarray, ridge: Ridge) -> Float[np.ndarray, " groups"]:
+        """The table counts that matter at rates as high as the posterior allows."""
+        room = _NEGLIGIBLE + ridge.log_density - ridge.log_density.max()
+        needs = np.ones(len(self.rows))
+        for node in np.flatnonzero(room > 0):
+            spread = np.hypot(np.exp(ridge.log_spread[node]), np.exp(ridge.log_total_spread[node]))
+            reach = np.sqrt(2 * room[node]) * spread
+            # The upper quantile of a gamma distribution, which is how rates are spread.
+            highest = ridge.log_rates[node] + np.log1p(reach + reach**2 / 3)
+            matters = self.table_odds(seatings[node, self.rows], highest)[1] > 1e-6
+            needs = np.maximum(needs, self.width - matters[:, ::-1].argmax(1))
+        return np.where((needs == self.width) & (self.listed.counts > self.width), np.inf, needs)
+
+
+def survey(groups: Groups, prior: Prior) -> Survey:
+    """Survey with ever more room for tables, until no group is short of it."""
+    everything: Int[np.ndarray, " groups"] = np.ones(len(groups.counts), bool)
+    for width in (32, MAX_WIDTH):
+        result = _Surveyor(groups, prior, width, everything).survey()
+        if np.isfinite(result.needs).all():
+            return result
+    grid, ridge, _ = _Surveyor(groups, prior, MIN_COUNT, groups.counts <= MIN_COUNT).survey()
+    wide = _Surveyor(groups, prior, MAX_WIDTH, everything)
+    nodes = np.linspace(grid.low, grid.high, len(ridge.log_density))
+    return Survey(grid, ridge, wide.needs(log_seatings(wide.counts, nodes, wide.width), ridge))

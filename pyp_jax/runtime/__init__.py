@@ -1,0 +1,1 @@
+"""The cache folder, JAX settings, progress and errors."""

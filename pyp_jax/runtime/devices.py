@@ -1,0 +1,26 @@
+"""Precision and shapes for JAX programs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import jax
+
+
+@contextmanager
+def float64() -> Iterator[None]:
+    """Compute in double precision, on the CPU because TPUs lack it.
+
+    Convert results to NumPy inside the block: later JAX operations would truncate them.
+    """
+    with jax.enable_x64(True), jax.default_device(jax.devices("cpu")[0]):
+        yield
+
+
+def padded_size(size: int, least: int = 16) -> int:
+    """Round up to 2^k or 1.5 * 2^k, so that inputs of similar size share a compiled program.
+
+    >>> [padded_size(n) for n in (1, 17, 25, 1000)]
+    [16, 24, 32, 1024]
+    """
+    power = 1 << (max(size, least) - 1).bit_length()
+    return power * 3 // 4 if max(size, least) <= power * 3 // 4 else power

@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+# Chains in parallel need several devices, which must be asked for before JAX starts.
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
+
+VERBS = """base,form,count,class
+wɔk,wɔkt,40,regular
+tɔk,tɔkt,22,regular
+dʒʌmp,dʒʌmpt,5,regular
+kɪs,kɪst,3,regular
+lɪŋk,lɪŋkt,1,regular
+pleɪ,pleɪd,30,regular
+kɔl,kɔld,12,regular
+hʌɡ,hʌɡd,1,regular
+bæŋ,bæŋd,2,regular
+ɹʌb,ɹʌbd,1,regular
+wɑnt,wɑntəd,25,regular
+nid,nidəd,9,regular
+sɪŋ,sæŋ,14,ablaut
+ɹɪŋ,ɹæŋ,6,ablaut
+dɹɪŋk,dɹæŋk,8,ablaut
+swɪm,swæm,2,ablaut
+hɪt,hɪt,11,level
+kʌt,kʌt,7,level
+"""
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of research data, which cannot be shipped with the project."""
+    folder = os.environ.get("PYP_JAX_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("PYP_JAX_DATA does not name a folder of research data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def verbs(tmp_path_factory):
+    path = tmp_path_factory.mktemp("verbs") / "verbs.csv"
+    path.write_text(VERBS, "utf-8")
+    return path
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text, encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def cli(tmp_path_factory):
+    """Run the real command, with a cache of its own."""
+    cache = tmp_path_factory.mktemp("cache")
+
+    def run(*arguments, status=0, **environment):
+        result = subprocess.run(
+            [sys.executable, "-m", "pyp_jax", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"XDG_CACHE_HOME": str(cache)} | environment,
+        )
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run

@@ -1,0 +1,106 @@
+import logging
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pyp_jax as pj
+from pyp_jax.learners.class_lstms import pretraining_words
+
+
+@pytest.fixture(scope="module")
+def model(verbs):
+    return pj.PitmanYor(units=16).fit(pj.read_lexicon(verbs))
+
+
+@pytest.fixture(scope="module")
+def frequency(verbs):
+    return pj.PitmanYorFrequency().fit(pj.read_lexicon(verbs))
+
+
+def test_class_probabilities_are_the_paper_s(model):
+    prior = model.posterior["class_prior"].to_numpy().reshape(-1, 3)
+    likelihood = np.exp(model.predictive("splɪŋ")["log_base"].to_numpy())
+    found = model.predict_classes("splɪŋ").set_index("class").loc[model.posterior["class"].to_numpy()]
+    weights = prior.mean(0) * likelihood
+    drawn = prior * likelihood / (prior @ likelihood)[:, None]
+    np.testing.assert_allclose(found["score"], weights / weights.sum())
+    np.testing.assert_allclose(found[["low", "high"]].T, np.quantile(drawn, [0.025, 0.975], 0), rtol=0.01)
+
+
+def test_without_lstms_a_new_word_gets_the_class_prior(frequency):
+    found = frequency.predict_classes("splɪŋ").set_index("class")["score"]
+    assert found.to_dict() == pytest.approx(frequency.class_prior().set_index("class")["score"].to_dict())
+
+
+def test_the_next_token_is_some_word_in_some_class(frequency):
+    table = frequency.predictive(frequency.lexicon.to_frame()["base"].tolist())
+    assert table["known"].sum() == 18
+    assert np.exp(table["log_probability"]).sum() == pytest.approx(1, abs=1e-9)
+
+
+def test_forms_renormalise_the_classes_that_apply(model):
+    forms = model.predict("splɪŋ").set_index("form")
+    classes = model.predict_classes("splɪŋ").set_index("class")["score"].drop("level")
+    assert forms["class"].to_dict() == {"splɪŋd": "regular", "splæŋ": "ablaut"}
+    assert forms.loc["splæŋ", "score"] == pytest.approx(classes["ablaut"] / classes.sum())
+    assert "sɪŋ → sæŋ" in forms.loc["splæŋ", "why"]
+
+
+def test_a_known_word_keeps_its_form_but_can_be_regularised(model):
+    found = model.predict("sɪŋ")
+    assert found["form"].tolist() == ["sæŋ", "sɪŋd"]
+    assert 0 < found["score"][1] < 0.1
+
+
+def test_english_suffixes_fit_their_stems_at_every_size():
+    for tokens in (1000, 100_000):
+        fitted = pj.PitmanYorFrequency().fit(pj.read_lexicon("english").sample(tokens))
+        found = fitted.predict(["splink", "plit", "blad", "nurg"])
+        regular = found[found["class"] == "Regular"]["form"].tolist()
+        assert regular == ["splɪŋkt", "plɪtəd", "blædəd", "nɝɡd"]
+
+
+def test_the_seed_decides_the_fit(verbs, model):
+    again, other = (model.learner.fit(pj.read_lexicon(verbs), seed) for seed in (0, 1))
+    pd.testing.assert_frame_equal(again.predict("splɪŋ"), model.predict("splɪŋ"))
+    assert not other.predict("splɪŋ").equals(model.predict("splɪŋ"))
+
+
+def test_a_short_run_says_that_it_has_not_converged(verbs, caplog):
+    with caplog.at_level(logging.WARNING):
+        short = pj.PitmanYorFrequency(draws=20).fit(pj.read_lexicon(verbs))
+    assert not short.converged
+    assert "NOT converged" in caplog.text
+    assert not pj.diagnose(short, 5).converged
+
+
+def test_diagnostics_agree_with_the_fit(model):
+    result = pj.diagnose(model, 10)
+    assert result.converged
+    assert result.summary["ess_bulk"].min() == pytest.approx(model.arrays["convergence"][1], rel=0.25)
+    assert result.spectrum["observed"].sum() == 18
+
+
+@pytest.mark.parametrize("prior", [False, True])
+def test_simulated_corpora_have_the_size_asked_for(model, frequency, prior):
+    for fitted in (model, frequency):
+        corpus = fitted.simulate(500, prior=prior)
+        assert corpus["count"].sum() == 500
+        assert not corpus.duplicated(["base", "class"]).any()
+    assert set(corpus["base"]) <= set(frequency.lexicon.to_frame()["base"])
+
+
+def test_zero_counts_are_unheard_and_fractions_are_sampled(write):
+    unheard = pj.read_lexicon(write("a.csv", "base,form,count\npa,pat,3\nta,tat,0\nka,kat,1\n"))
+    relative = pj.read_lexicon(write("b.csv", "base,form,count\npa,pat,.75\nta,tat,.25\n"))
+    assert len(pj.PitmanYor().hear(unheard, 0)) == 2
+    assert pj.PitmanYor().hear(relative, 0).counts == pytest.approx((75_000, 25_000), rel=0.02)
+
+
+def test_pretraining_follows_the_paper():
+    lexicon = pj.read_lexicon("english").sample(100)
+    training, validation = pretraining_words(lexicon, pj.PitmanYor(), np.random.default_rng(0))
+    assert 200 < len(training) < 1000
+    assert not set(training) & set(validation)
+    assert max(map(len, training + validation)) == 9
