@@ -98,12 +98,13 @@ def read_task(
             _rows(path.with_suffix(suffix), encoding) if path.with_suffix(suffix).exists() else []
         )
 
-    listed = _sections(beside(".ill"))
-    illegal = _sequences(sections.get(_HEADINGS[2], []))
-    illegal += _sequences(listed[""]) + _sequences(listed.get(_HEADINGS[2], []))
+    listed = [row.cells[0] for rows in _sections(beside(".ill")).values() for row in rows]
+    illegal = _sequences(sections.get(_HEADINGS[2], [])) + listed
     repairs = [(row.cells[0], row.get(1)) for row in beside(".phon")]
     words = [(row.line, text, tuple(text)) for row in table.rows for text in row.cells[:2]]
     notes = []
+    if "end" in listed:
+        notes.append("As in the Java learner, 'end' in a .ill file is one more illegal sequence.")
     if use_features and path.with_suffix(".fea").exists():
         features = read_fea(path.with_suffix(".fea"), encoding)
         check_coverage(features, str(path), words)

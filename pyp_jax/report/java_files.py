@@ -133,7 +133,7 @@ class JavaFiles:
 
     def overview(self) -> str:
         """The .out file: the phonological rules, then every change."""
-        lines = []
+        lines = [""]
         if self._model.learner.phonology:
             repairs = (f"\t{target} -> {result}" for target, result in self._model.repairs)
             lines = ["Phonological rules discovered: ", *repairs, ""]

@@ -24,7 +24,7 @@ def network():
 
 def reference(params, features, word):
     """Flax's own cell, one word and one step at a time. The start symbol is an extra input."""
-    recurrent, inputs, (bias,) = jnp.split(params["kernel"], [UNITS, -1])
+    recurrent, inputs, (bias,) = jnp.split(params["kernel"], [UNITS, UNITS + FEATURES])
     inputs = jnp.vstack([inputs, params["start"] - bias])
     cell = {}
     for gate, i, h, b in zip("ifgo", *(jnp.split(x, 4, -1) for x in (inputs, recurrent, bias)), strict=True):

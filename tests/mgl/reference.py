@@ -44,7 +44,7 @@ class Reference:
         rest, other = literal[shared:], word[shared:]
         item = self.ranges(rest[0]) if rest else ranges
         if item is None or not other:
-            return literal[:shared], None, bool(item or other or is_open)
+            return literal[:shared], None, bool(item is not None or other or is_open)
         hull = []
         for a, b, levels in zip(item, self.ranges(other[0]), self.features.levels, strict=True):
             span = a and b and (min(a[0], b[0]), max(a[1], b[1]))

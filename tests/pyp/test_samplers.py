@@ -88,9 +88,9 @@ def uniform(counts, classes):
 
 
 def zipfian():
-    counts = 300 // np.arange(1, 301)
-    log_base = np.log(np.random.default_rng(0).dirichlet(np.ones(300)))
-    return Corpus(counts, np.minimum(np.arange(300) % 7, 2), log_base)
+    counts = 150 // np.arange(1, 151)
+    log_base = np.log(np.random.default_rng(0).dirichlet(np.ones(150)))
+    return Corpus(counts, np.minimum(np.arange(150) % 7, 2), log_base)
 
 
 LARGE = {

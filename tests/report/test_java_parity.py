@@ -85,20 +85,20 @@ def test_rules_and_phonology(data, folder, run):
     assert [rule[:3] for rule in differing] == [("ɔ", "->", "u")] * ((folder, run) == ("celex4253", "c"))
 
 
-@pytest.mark.parametrize(("suffix", "column"), list(zip(SCORE_FILES, (28, 29, None, 22, 27, 23, 24, 26), strict=True)))
+@pytest.mark.parametrize(("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True)))
 def test_other_scores(data, suffix, column):
     text = ours(data, "celex200", "c").texts()[suffix]
-    found, expected = ({(r[3], r[11]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}")))
+    found, expected = ({(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}")))
     assert {len(row) for row in found.values()} == {len(text.splitlines()[0].split("\t"))}
     assert expected.keys() - found.keys() == {("mˈɪp", "//0")}
     for key, row in found.items():
         other = expected[key]
         if column is None:
-            assert int(row[22]) / int(row[21]) == int(other[22]) / int(other[21])
+            assert int(row[21]) / int(row[20]) == int(other[21]) / int(other[20])
         else:
             assert row[column] == other[column]
-        if row[:1] + row[3:20] == other[:1] + other[3:20]:
-            assert row[21:34] + row[35:37] == other[21:34] + other[35:37]
+        if row[:1] + row[3:19] == other[:1] + other[3:19]:
+            assert row[20:33] + row[34:36] == other[20:33] + other[34:36]
 
 
 def test_row_order_changes_only_the_lists_of_examples(data):
