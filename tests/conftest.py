@@ -7,7 +7,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
-    "seeded", deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 # Chains in parallel need several devices, which must be asked for before JAX starts.
@@ -70,7 +74,9 @@ def cli(tmp_path_factory):
             [sys.executable, "-m", "pyp_jax", *map(str, arguments)],
             capture_output=True,
             encoding="utf-8",
-            env=os.environ | {"XDG_CACHE_HOME": str(cache)} | environment,
+            env=os.environ
+            | {"XDG_CACHE_HOME": str(cache), "JAX_NUM_CPU_DEVICES": "1"}
+            | environment,
         )
         assert result.returncode == status, result.stderr
         assert "Traceback" not in result.stderr

@@ -30,7 +30,9 @@ def test_packages_import_only_from_rows_above():
 
 
 def run_python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout
 
 
 def test_the_command_line_starts_without_heavy_libraries():

@@ -26,19 +26,16 @@ def diagnose(
     style: Format = "table",
 ) -> None:
     """Check a saved model's sampler: R-hat, ESS, MCSE, traces, ranks and the frequency spectrum."""
-    from pyp_jax.report.diagnostics import plot_diagnostics
-    from pyp_jax.report.style import save_figure
-
     pj.configure()
     output = output or saved.with_name(f"{saved.stem}-diagnostics.png")
     model = pj.load(saved)
-    parts = getattr(model, "parts", {("", ()): model})
+    parts = model.named_parts()
     rows = []
-    for index, ((cell, values), part) in enumerate(parts.items()):
+    for index, (name, part) in enumerate(parts.items()):
         result = pj.diagnose(part)
-        label = {"part": " ".join([cell, *values]).strip() or "all"} if len(parts) > 1 else {}
+        label = {"part": name} if len(parts) > 1 else {}
         path = output.with_stem(f"{output.stem}-{index}") if label else output
-        save_figure(plot_diagnostics(result), path)
+        pj.save_figure(pj.plot_diagnostics(result), path)
         rows += [label | row for row in result.summary.to_dict("records")]
         log.info("%s\nTraces, ranks and the frequency spectrum are in %s", result.verdict, path)
     show(rows, style)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pyp_jax import __version__
-from pyp_jax.cli import diagnose, fit, mgl, wug
+from pyp_jax.cli import diagnose, evaluate, fit, mgl, report, sweep, wug
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
@@ -19,7 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (wug.wug, fit.fit, diagnose.diagnose, mgl.mgl):
+for command in (
+    wug.wug,
+    fit.fit,
+    diagnose.diagnose,
+    mgl.mgl,
+    evaluate.evaluate,
+    sweep.sweep,
+    report.report,
+):
     app.command()(command)
 
 

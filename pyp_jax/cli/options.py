@@ -121,6 +121,12 @@ class Training:
             raise InputError("This command takes one --model.")
         return learner.fit(self.data, self.seed)
 
+    def models(self, saved: Path | None, default: tuple[str, ...] = ("pyp",)) -> "list[Model]":
+        """The saved model, or else every learner fitted."""
+        if saved:
+            return [self.load(saved)]
+        return [learner.fit(self.data, self.seed) for learner in self.learners(default)]
+
     def load(self, path: Path) -> "Model":
         """A saved model, which no training option can alter."""
         for option in fields(self):

@@ -1,12 +1,12 @@
 """`pyp-jax wug`."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import pyp_jax as pj
 from pyp_jax.cli.options import Format, Saved, Training, trains
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
@@ -15,6 +15,8 @@ from pyp_jax.runtime.progress import log
 if TYPE_CHECKING:
     from pyp_jax.lexicon.lexicon import Lexicon
     from pyp_jax.lexicon.wugs import Wug
+
+_CHECKED_FIRST = 200
 
 Typed = Annotated[
     list[str] | None,
@@ -32,30 +34,33 @@ WugFile = Annotated[
 ]
 
 
-def gather_wugs(typed: list[str] | None, file: Path | None, encoding: str | None) -> "list[Wug]":
+def gather_wugs(
+    typed: list[str] | None, file: Path | None, encoding: str | None
+) -> "Iterator[Wug]":
     """The wugs on the command line, then those in the file."""
-    from pyp_jax.lexicon.wugs import as_wugs
+    from pyp_jax.lexicon.wugs import as_wugs, stream_wugs
 
-    return as_wugs(typed or []) + (pj.read_wugs(file, encoding=encoding) if file else [])
+    return chain(as_wugs(typed or []), stream_wugs(file, encoding=encoding) if file else ())
 
 
-def check_wugs(wugs: "list[Wug]", lexicon: "Lexicon") -> None:
+def announced(wugs: "Iterator[Wug]", lexicon: "Lexicon") -> "Iterator[Wug]":
     """Show how spellings are pronounced, and fail before any training if no wug can be read."""
-    from pyp_jax.lexicon.english import is_transcribed
-    from pyp_jax.lexicon.wugs import read_wug
+    from pyp_jax.lexicon.wugs import read_wug, transcriptions
 
-    texts = list(dict.fromkeys(wug.text for wug in wugs))
-    words = {}
-    for text in texts:
-        with suppress(InputError):
-            words[text] = read_wug(text, lexicon)[0]
-        if words and not lexicon.spelled:
-            return
-    if not words:
-        read_wug(texts[0], lexicon)
-    for text, word in words.items():
-        if not is_transcribed(text):
-            log.info("%s is read as /%s/", text, lexicon.notation.write(word))
+    def shown(wug: "Wug") -> "Wug":
+        for text, ipa in transcriptions([wug], lexicon).items():
+            log.info("%s is read as /%s/", text, ipa)
+        return wug
+
+    first, errors = list(islice(map(shown, wugs), _CHECKED_FIRST)), []
+    for wug in first:
+        try:
+            read_wug(wug.text, lexicon)
+        except InputError as error:
+            errors.append(str(error))
+    if first and len(errors) == len(first):
+        raise InputError("\n".join(errors[:10]))
+    return chain(first, map(shown, wugs))
 
 
 @trains
@@ -70,12 +75,11 @@ def wug(
     style: Format = "table",
 ) -> None:
     """Predict the inflected forms of new words."""
-    if not (wugs := gather_wugs(typed, file, training.encoding)):
+    if not typed and not file:
         raise InputError("Give a wug, as in: pyp-jax wug splink")
     model = training.load(saved) if saved else None
-    check_wugs(wugs, model.lexicon if model else training.data)
+    wugs = announced(
+        gather_wugs(typed, file, training.encoding), model.lexicon if model else training.data
+    )
     model = model or training.fit()
-    cell = ["cell"] if len(set(model.lexicon.columns.get("cell", ()))) > 1 else []
-    scores = ["class", "score", "low", "high"]
-    columns = ["wug", *cell, *(scores if classes else ["form", *scores, "why"])]
-    show(model.records(wugs, classes), style, columns)
+    show(model.records(wugs, classes), style, model.columns(classes))

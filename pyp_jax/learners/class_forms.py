@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pyp_jax.learners.derivation import CodedWugs, Derivation, Strengths, derive, reasons
+from pyp_jax.learners.fronts import marked_parts
 from pyp_jax.learners.rulebook import RuleBook
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import Classes
 from pyp_jax.mgl.grammar import Grammar
 from pyp_jax.phonology.changes import Kind
 from pyp_jax.phonology.notation import Word
-from pyp_jax.phonology.parts import split_pairs
 
 _EDGE = "\0"
 _LEAST_STRENGTH = 1e-6
@@ -43,7 +43,7 @@ class ClassForms:
     def __init__(self, lexicon: Lexicon, classes: np.ndarray) -> None:
         self._lexicon = lexicon
         words, shared = lexicon.coded_pairs(), Classes(lexicon.features.bits(), edges=False)
-        parts = split_pairs(words)
+        parts = marked_parts(lexicon)
         self._books: dict[int, list[RuleBook]] = {}
         for number in np.flatnonzero(np.bincount(classes) > 1).tolist():
             rows = np.flatnonzero(classes == number).tolist()

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from pyp_jax.learners.lstm_settings import LSTMSettings
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lm.network import Params, initial_params, log_probability, pad, sample_words
 from pyp_jax.phonology.notation import Word
-from pyp_jax.runtime.cache import Arrays, stage
+from pyp_jax.runtime.cache import Arrays, stages
 from pyp_jax.runtime.progress import log, progress
 
 _PREFIX = "lstm_"
@@ -46,46 +48,75 @@ def pretraining_words(
     return training, validation
 
 
-def _train(
-    lexicon: Lexicon, bases: Sequence[Sequence[Word]], settings: LSTMSettings, seed: int
-) -> Arrays:
+class Lesson(NamedTuple):
+    """All that decides one learner's networks."""
+
+    lexicon: Lexicon
+    bases: list[list[Word]]
+    settings: LSTMSettings
+    seed: int
+
+    def content(self) -> tuple[object, ...]:
+        """What to cache the networks under."""
+        lexicon = self.lexicon
+        values = [getattr(self.settings, setting.name) for setting in fields(LSTMSettings)]
+        return self.bases, lexicon.words, lexicon.tokens, lexicon.features, values, self.seed
+
+
+def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
+    """Pre-train every learner's network, then fine-tune every class of every learner."""
+    from pyp_jax.lm.stacking import run_jobs
     from pyp_jax.lm.training import RMSProp, Trainer
 
-    rng, inputs = np.random.default_rng([seed, 1]), _inputs(lexicon)
-    training, validation = pretraining_words(lexicon, settings, rng)
-    longest = max(map(len, [*training, *validation, *lexicon.bases]))
-    optimiser = RMSProp(settings.learning_rate, settings.decay, settings.epsilon)
-    trainer = Trainer(inputs, optimiser, settings.batch_size)
-    shared = initial_params(inputs.shape[0], inputs.shape[1], settings.units, rng)
-    if training:
-        with progress(f"Pre-training on {len(training):,} words", None, "words") as bar:
-            shared = trainer._replace(advance=bar.update).train_until_best(
-                shared,
-                _padded(training, lexicon, longest),
-                _padded(validation, lexicon, longest),
-                settings.pretrain_epochs,
-                settings.patience,
-                rng,
+    jobs, trainers, classes = [], [], []
+    with progress("Pre-training", None, "words") as bar:
+        for lexicon, bases, settings, seed in lessons:
+            rng, inputs = np.random.default_rng([seed, 1]), _inputs(lexicon)
+            parts = pretraining_words(lexicon, settings, rng)
+            longest = max(map(len, chain(*parts, lexicon.bases)))
+            training, validation, *own = (
+                _padded(words, lexicon, longest) for words in (*parts, *bases)
             )
-    networks, log_base = [], []
-    total = settings.finetune_epochs * sum(map(len, bases))
-    with progress(f"Fine-tuning {len(bases)} classes", total, "words") as bar:
-        trainer = trainer._replace(advance=bar.update)
-        for number, own in enumerate(bases):
-            words, rng = _padded(own, lexicon, longest), np.random.default_rng([seed, 2, number])
-            networks.append(trainer.train(shared, words, settings.finetune_epochs, rng))
-            log_base.append(log_probability(networks[-1], inputs, words))
-    stacked = {_PREFIX + name: np.stack([network[name] for network in networks]) for name in shared}
-    return stacked | {"log_base": np.concatenate(log_base)}
+            optimiser = RMSProp(settings.learning_rate, settings.decay, settings.epsilon)
+            trainer = Trainer(inputs, optimiser, settings.batch_size, bar.update)
+            start = initial_params(inputs.shape[0], inputs.shape[1], settings.units, rng)
+            limits = settings.pretrain_epochs, settings.patience
+            jobs.append(trainer.train_until_best(start, training, validation, *limits, rng))
+            trainers.append(trainer)
+            classes.append(own)
+        pretrained = run_jobs(jobs)
+
+    total = sum(one.settings.finetune_epochs * sum(map(len, one.bases)) for one in lessons)
+    with progress(f"Fine-tuning {sum(map(len, classes))} classes", total, "words") as bar:
+        jobs = [
+            trainer._replace(advance=bar.update).train(
+                shared,
+                words,
+                one.settings.finetune_epochs,
+                np.random.default_rng([one.seed, 2, number]),
+            )
+            for one, trainer, shared, own in zip(
+                lessons, trainers, pretrained, classes, strict=True
+            )
+            for number, words in enumerate(own)
+        ]
+        tuned = iter(run_jobs(jobs))
+    results = []
+    for trainer, own in zip(trainers, classes, strict=True):
+        networks = list(islice(tuned, len(own)))
+        log_base = [
+            log_probability(n, trainer.features, words)
+            for n, words in zip(networks, own, strict=True)
+        ]
+        weights = {_PREFIX + name: np.stack([n[name] for n in networks]) for name in networks[0]}
+        results.append(weights | {"log_base": np.concatenate(log_base)})
+    return results
 
 
-def train_lstms(
-    lexicon: Lexicon, bases: Sequence[Sequence[Word]], settings: LSTMSettings, seed: int
-) -> Arrays:
-    """The weights of a network for each class's bases, and `log_base`: log P(f | c) of those."""
-    values = [getattr(settings, setting.name) for setting in fields(LSTMSettings)]
-    inputs = bases, lexicon.words, lexicon.tokens, lexicon.features, values, seed
-    return stage("lstms", inputs, lambda: _train(lexicon, bases, settings, seed))
+def train_lstms(lessons: Sequence[Lesson]) -> list[Arrays]:
+    """For each lesson, a network's weights for each class, and `log_base` for each of its bases."""
+    contents = [lesson.content() for lesson in lessons]
+    return stages("lstms", contents, lambda missing: _train([lessons[i] for i in missing]))
 
 
 class ClassLSTMs:

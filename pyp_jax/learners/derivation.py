@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyp_jax.learners.fronts import marks
 from pyp_jax.learners.rulebook import RuleBook
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.grammar import Scores
 from pyp_jax.mgl.testing import Outputs, best_rules
-from pyp_jax.phonology.changes import Change
+from pyp_jax.phonology.changes import Change, Kind
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Word
@@ -53,7 +54,8 @@ class Derivation(NamedTuple):
         change: The main change.
         position: Where it is made.
         rules: The rule of each part under the first weighting, or -1.
-        strength: The product of the parts' strengths under each weighting; 0 without a rule.
+        strength: Under each weighting, and 0 without a rule: the main rule's, times the front
+            rule's share of the best front rule's.
     """
 
     form: str
@@ -106,28 +108,50 @@ def derive(
     books: Sequence[RuleBook], wugs: CodedWugs, strengths: Sequence[Strengths]
 ) -> list[list[Derivation]]:
     """Every derivation of each wug. Several may give one form."""
-    mains, *fronts = (_derive(book, wugs, s) for book, s in zip(books, strengths, strict=True))
-    if not fronts:
+    mains = _derive(books[0], wugs, strengths[0])
+    if len(books) == 1:
         return mains
-    return [
-        [
-            main._replace(
-                form=front.change.apply(main.form, 0),
-                rules=main.rules + front.rules,
-                strength=main.strength * front.strength,
-            )
-            for main in own_mains
-            for front in own_fronts
-            if main.form.startswith(front.change.old)
+    led = marks(list(map(wugs.code.decode, wugs.words)), books[1].lexicon)
+    marked = wugs._replace(words=list(map(str.__add__, led, wugs.words)))
+    combined = []
+    for mark, own_mains, own_fronts in zip(
+        led, mains, _derive(books[1], marked, strengths[1]), strict=True
+    ):
+        # Some front is always needed, so the best costs nothing, and the rest count against it.
+        # Where no rule applies, the front stays as it is.
+        best = np.max(
+            [np.zeros(strengths[1].values.shape[1]), *(f.strength for f in own_fronts)], 0
+        )
+        fronts = [
+            front._replace(strength=front.strength / best.clip(1e-12)) for front in own_fronts
         ]
-        for own_mains, own_fronts in zip(mains, fronts[0], strict=True)
-    ]
+        if not best.all():
+            fronts.append(
+                Derivation("", Change(mark, "", Kind.PREFIX), 0, (-1,), 1.0 * (best == 0))
+            )
+        combined.append(
+            [
+                main._replace(
+                    form=front.change.apply(mark + main.form, 0),
+                    rules=main.rules + front.rules,
+                    strength=main.strength * front.strength,
+                )
+                for main in own_mains
+                for front in fronts
+                if (mark + main.form).startswith(front.change.old)
+            ]
+        )
+    return combined
 
 
 def reasons(books: Sequence[RuleBook], derived: Sequence[tuple[str, Derivation]]) -> list[str]:
     """Why each coded wug has its derivation."""
-    parts = [
-        book.reasons([(word, derivation.rules[index]) for word, derivation in derived])
-        for index, book in enumerate(books)
-    ]
-    return [", and at the front ".join(texts) for texts in zip(*parts, strict=True)]
+    texts = books[0].reasons([(word, derivation.rules[0]) for word, derivation in derived])
+    fronted = [index for index, (_, d) in enumerate(derived) if d.rules[1:] and d.rules[1] >= 0]
+    if fronted:
+        fronts = books[1].reasons(
+            [(derived[index][0], derived[index][1].rules[1]) for index in fronted]
+        )
+        for index, text in zip(fronted, fronts, strict=True):
+            texts[index] += f", and at the front {text}"
+    return texts

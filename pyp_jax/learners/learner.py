@@ -1,8 +1,9 @@
 """What every learner is: frozen settings that turn a lexicon into a model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.partitions import Partitioned, partition
@@ -36,6 +37,15 @@ class Learner(ABC):
     def hear(self, lexicon: Lexicon, seed: int) -> Lexicon:
         """The part of a lexicon that this learner trains on."""
         return lexicon
+
+    def shared_settings(self) -> tuple[object, ...] | None:
+        """The settings behind a slow stage that other settings can share, if there is one."""
+        return None
+
+    @classmethod
+    def share(cls, fits: Sequence[tuple[Any, Lexicon, int]]) -> None:
+        """Run that stage for many learners, heard lexicons and seeds at once, into the cache."""
+        raise NotImplementedError(f"{cls.name} has no stage to share.")
 
     def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
         """The slow work, whose result is what a saved model holds beside its lexicon."""

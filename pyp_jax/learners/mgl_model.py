@@ -18,6 +18,7 @@ from pyp_jax.learners.derivation import (
     settling,
     used,
 )
+from pyp_jax.learners.fronts import marked_parts
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
 from pyp_jax.learners.rulebook import RuleBook
 from pyp_jax.lexicon.classes import classes_of
@@ -28,7 +29,6 @@ from pyp_jax.mgl.grammar import Grammar, Levels
 from pyp_jax.mgl.strengths import Score, strength
 from pyp_jax.mgl.wug_time import invent
 from pyp_jax.phonology.changes import Change, align
-from pyp_jax.phonology.parts import split_pairs
 from pyp_jax.phonology.repairs import Phonology, discover
 from pyp_jax.runtime.errors import InputError
 
@@ -52,10 +52,12 @@ class MinimalGeneralizationModel(Model):
 
     def __init__(self, learner: "MinimalGeneralization", lexicon: Lexicon, seed: int) -> None:
         super().__init__(learner, lexicon, seed, {})
-        words, code = lexicon.coded_pairs(), lexicon.code
+        code = lexicon.code
         java = lexicon.notation.alphabet == "characters"
         edges = learner.alignment == "edges" or (learner.alignment == "auto" and java)
-        parts = [[align(*pair) for pair in words]] if edges else split_pairs(words)
+        parts = (
+            [[align(*pair) for pair in lexicon.coded_pairs()]] if edges else marked_parts(lexicon)
+        )
         phonology = Phonology()
         if learner.phonology:
             illegal = [code.encode(word) for word in lexicon.illegal if code.covers(word)]

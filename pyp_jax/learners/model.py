@@ -3,7 +3,8 @@
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pyp_jax.lexicon.lexicon import Lexicon
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from pyp_jax.learners.learner import Learner
 
 INTERVAL = (0.025, 0.975)
-_WUGS_AT_ONCE = 2000
+WUGS_AT_ONCE = 2000
 _NAMED_IN_NOTICES = 10
 
 
@@ -75,77 +76,94 @@ class Model(ABC):
             f"Only pyp and pyp-frequency give class probabilities, not {self.learner.name}."
         )
 
+    def named_parts(self) -> "dict[str, Model]":
+        """The models of each cell and attribute value by name; usually just this one."""
+        return {"": self}
+
     def groups(self) -> "dict[str, xr.Dataset]":
         """Groups of a saved file that are meant for other programs to read."""
         return {}
 
-    def _read(self, wugs: Sequence[Wug]) -> dict[str, tuple[Word, list[Piece]] | InputError]:
-        read: dict[str, tuple[Word, list[Piece]] | InputError] = {}
+    def _read(
+        self, wugs: Sequence[Wug]
+    ) -> tuple[dict[str, tuple[Word, list[Piece]]], dict[str, InputError]]:
+        words, refusals = {}, {}
         for text in dict.fromkeys(wug.text for wug in wugs):
             try:
-                read[text] = read_wug(text, self.lexicon)
+                words[text] = read_wug(text, self.lexicon)
             except InputError as error:
-                read[text] = error
-        refusals = [str(result) for result in read.values() if isinstance(result, InputError)]
-        if refusals:
-            more = len(refusals) - _NAMED_IN_NOTICES
-            message = "\n".join(refusals[:_NAMED_IN_NOTICES]) + (
-                f"\n... and {more:,} more." * (more > 0)
-            )
-            if len(refusals) == len(read):
-                raise InputError(message)
-            log.warning("Not scored: %s", message)
-        return read
+                refusals[text] = error
+        return words, refusals
 
-    def _records(
-        self, wug: Wug, pieces: list[Piece], found: list[Candidate], classes: bool
-    ) -> Iterator[Record]:
-        found = sorted(found, key=lambda c: (c.cell, -c.score, c.form, c.label))
-        if wug.form is not None and not classes:
-            key = form_key(wug.form, wug.text, self.lexicon)
+    def answers(
+        self, wugs: Iterable[Wug], classes: bool = False, explain: bool = True
+    ) -> Iterator[tuple[Wug, list[Piece], list[Candidate] | InputError]]:
+        """Each wug with its pieces, and its candidates or why it is refused, a batch at a time."""
+        method, wugs, first = self.classes if classes else self.forms, iter(wugs), True
+        with progress("Predicting", None, "wugs", quiet=True) as bar:
+            while some := list(islice(wugs, WUGS_AT_ONCE)):
+                words, refusals = self._read(some)
+                if refusals:
+                    more = len(refusals) - _NAMED_IN_NOTICES
+                    named = map(str, islice(refusals.values(), _NAMED_IN_NOTICES))
+                    message = "\n".join(named) + f"\n... and {more:,} more." * (more > 0)
+                    if first and not words:
+                        raise InputError(message)
+                    log.warning("Not scored: %s", message)
+                asked = {w: Query(words[w.text][0], w.values) for w in some if w.text in words}
+                queries = list(dict.fromkeys(asked.values()))
+                found = dict(zip(queries, method(queries, explain) if queries else [], strict=True))
+                for wug in some:
+                    if wug.text in refusals:
+                        yield wug, [], refusals[wug.text]
+                    else:
+                        yield wug, words[wug.text][1], found[asked[wug]]
+                bar.update(len(some))
+                first = False
+
+    def _listed(self, wug: Wug, found: list[Candidate] | InputError) -> list[Candidate]:
+        """The rows to show for a wug: never none."""
+        if not isinstance(found, InputError) and wug.form is not None:
+            try:
+                key = form_key(wug.form, wug.text, self.lexicon)
+            except InputError as error:
+                return self._listed(wug, error)
             same = [candidate for candidate in found if "".join(candidate.form) == key]
-            found = same or [
-                Candidate((), "", 0.0, 0.0, 0.0, "the model does not derive this form")
-            ]
-        for form, label, score, low, high, why, cell in found or [
-            Candidate((), "", math.nan, why="no rule applies")
-        ]:
-            record: Record = {"wug": wug.text} | ({"cell": cell} if cell else {})
-            if not classes:
-                record["form"] = wug.form or self.lexicon.notation.write(form, pieces)
-            record |= {
-                "class": label,
-                "score": score,
-                "low": min(low, score),
-                "high": max(high, score),
-            }
-            yield record if classes else record | {"why": why}
+            return same or [Candidate((), "", 0.0, 0.0, 0.0, "the model does not derive this form")]
+        if isinstance(found, InputError) or not found:
+            return [Candidate((), "", math.nan, why=str(found or "no rule applies"))]
+        return sorted(found, key=lambda c: (c.cell, -c.score, c.form, c.label))
+
+    def _distinct(self, wugs: Wugs, classes: bool) -> Iterator[Wug]:
+        """Columns that the model does not use must not make a repeated wug a new one."""
+        used, seen = {"cell", *self.learner.condition}, set()
+        for text, form, values in as_wugs(wugs):
+            wug = Wug(text, None if classes else form, tuple(p for p in values if p[0] in used))
+            if (key := wug if wug.form or wug.values else text) not in seen:
+                seen.add(key)
+                yield wug
 
     def records(self, wugs: Wugs, classes: bool = False, explain: bool = True) -> Iterator[Record]:
-        """The rows of `predict` or `predict_classes` as dictionaries, a batch of wugs at a time."""
-        listed = as_wugs(wugs)
-        listed = list(dict.fromkeys(wug._replace(form=None) if classes else wug for wug in listed))
-        read = self._read(listed)
-        answer = self.classes if classes else self.forms
-        with progress("Predicting", len(listed), "wugs", quiet=len(listed) <= _WUGS_AT_ONCE) as bar:
-            for start in range(0, len(listed), _WUGS_AT_ONCE):
-                some = [(wug, read[wug.text]) for wug in listed[start : start + _WUGS_AT_ONCE]]
-                queries = {
-                    Query(r[0], w.values): None for w, r in some if not isinstance(r, InputError)
+        """The rows of `predict` or `predict_classes` as dictionaries, as they are computed."""
+        for wug, pieces, found in self.answers(self._distinct(wugs, classes), classes, explain):
+            given = {name: value for name, value in wug.values if name != "cell"}
+            for form, label, score, low, high, why, cell in self._listed(wug, found):
+                record: Record = {
+                    "wug": wug.text,
+                    **given,
+                    "cell": cell,
+                    "class": label,
+                    "score": score,
                 }
-                answers = dict(
-                    zip(queries, answer(list(queries), explain) if queries else [], strict=True)
-                )
-                for wug, result in some:
-                    if isinstance(result, InputError):
-                        refusal = [Candidate((), "", math.nan, why=str(result))]
-                        (record,) = self._records(wug._replace(form=None), [], refusal, classes)
-                        yield record | ({"form": wug.form} if wug.form else {})
-                    else:
-                        yield from self._records(
-                            wug, result[1], answers[Query(result[0], wug.values)], classes
-                        )
-                bar.update(len(some))
+                record |= {"low": min(low, score), "high": max(high, score), "why": why}
+                yield record | {"form": wug.form or self.lexicon.notation.write(form, pieces)}
+
+    def columns(self, classes: bool = False) -> list[str]:
+        """The columns of `predict`, or of `predict_classes`."""
+        context = [name for name in self.learner.condition if name in self.lexicon.columns]
+        cell = ["cell"] * (len(set(self.lexicon.columns.get("cell", ()))) > 1)
+        scores = ["class", "score", "low", "high"]
+        return ["wug", *context, *cell, *(scores if classes else ["form", *scores, "why"])]
 
     def predict(self, wugs: Wugs, explain: bool = True) -> "pd.DataFrame":
         """A row for each wug and form: `wug`, `form`, `class`, `score`, `low`, `high`, `why`.
@@ -157,24 +175,18 @@ class Model(ABC):
                 column there scores just those candidates.
             explain: False leaves out the 95% intervals and the reasons, which is faster.
         """
-        return _frame(
-            self.records(wugs, explain=explain), ["form", "class", "score", "low", "high", "why"]
-        )
+        import pandas as pd
+
+        return pd.DataFrame(self.records(wugs, explain=explain), columns=self.columns())
 
     def predict_classes(self, wugs: Wugs) -> "pd.DataFrame":
         """P(c | f): a row for each wug and class, with `score`, `low` and `high`."""
-        return _frame(self.records(wugs, classes=True), ["class", "score", "low", "high"])
+        import pandas as pd
+
+        return pd.DataFrame(self.records(wugs, classes=True), columns=self.columns(classes=True))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a netCDF file that `pyp_jax.load` opens."""
         from pyp_jax.learners.storage import save
 
         save(self, path)
-
-
-def _frame(records: Iterator[Record], columns: list[str]) -> "pd.DataFrame":
-    import pandas as pd
-
-    rows = list(records)
-    cell = ["cell"] if any("cell" in row for row in rows) else []
-    return pd.DataFrame(rows, columns=["wug", *cell, *columns])

@@ -78,6 +78,12 @@ class Partitioned(Model):
         prefix = f"part{index}_"
         return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 
+    def named_parts(self) -> dict[str, Model]:
+        """See `Model.named_parts`."""
+        return {
+            " ".join([c, *v]).strip() or "all words": part for (c, v), part in self.parts.items()
+        }
+
     def groups(self) -> "dict[str, xr.Dataset]":
         """Each part's groups, numbered in the order of `parts`."""
         numbered = enumerate(self.parts.values())
@@ -99,7 +105,10 @@ class Partitioned(Model):
             columns.append([_folded(values.get(name, "")) for values in given])
             seen = set(map(_folded, self.lexicon.columns[name]))
             if strange := sorted(set(columns[-1]) - seen - {""}):
-                raise unknown(f"{name} of a wug:", strange[0], sorted(seen - {""}))
+                log.warning(
+                    "No word has the %s %s, only %s, so words of every %s count for those wugs.",
+                    *(name, ", ".join(strange), ", ".join(sorted(seen - {""})), name),
+                )
             if lacking := columns[-1].count(""):
                 log.info(
                     "%d wugs have no %s, so words of every %s count for them.", lacking, name, name

@@ -1,12 +1,14 @@
 """The Pitman-Yor learner of Frank, Smith & Cuskley (2020), with and without its LSTMs."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.lstm_settings import LSTMSettings
+from pyp_jax.learners.partitions import partition
 from pyp_jax.learners.pitman_yor_model import PitmanYorModel, Vocabulary
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.classes import classes_of
@@ -15,11 +17,9 @@ from pyp_jax.pyp.convergence import r_hat_and_ess
 from pyp_jax.pyp.corpus import Corpus, Prior
 from pyp_jax.pyp.predictive import class_prior
 from pyp_jax.runtime.cache import Arrays, stage
-from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 DEFAULT_TOKENS = 100_000
-MAX_CLASSES = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +41,8 @@ class PitmanYorFrequency(Learner):
     class_smoothing: float = number(0.1, 1e-6, 1_000_000)
     kernel: Literal["tables", "seating"] = "tables"
     chains: int = number(4, 1, 256)
-    draws: int = number(1000, 1, 1_000_000)
-    warmup: int = number(200, 0, 1_000_000)
+    draws: int = number(500, 1, 1_000_000)
+    warmup: int = number(100, 0, 1_000_000)
     chain_method: Literal["vectorized", "sequential", "parallel"] = "vectorized"
 
     @property
@@ -86,11 +86,6 @@ class PitmanYorFrequency(Learner):
         # The classes are saved as they were found, since the draws and weights are theirs.
         labels = np.array(classes_of(lexicon))
         vocabulary = Vocabulary.of(lexicon, labels)
-        if len(vocabulary.names) > MAX_CLASSES:
-            raise InputError(
-                f"{lexicon.name} has {len(vocabulary.names):,} classes; the limit is "
-                f"{MAX_CLASSES:,}."
-            )
         arrays = self.form_model(lexicon, vocabulary, seed)
         corpus = Corpus(vocabulary.counts, vocabulary.classes, arrays["log_base"])
         inputs = *corpus, self.prior, self.kernel, self.chains, self.draws, self.warmup, seed
@@ -113,6 +108,25 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
     def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
         """See `PitmanYorFrequency.form_model`."""
-        from pyp_jax.learners.class_lstms import train_lstms
+        from pyp_jax.learners.class_lstms import Lesson, train_lstms
 
-        return train_lstms(lexicon, vocabulary.by_class(), self, seed)
+        return train_lstms([Lesson(lexicon, vocabulary.by_class(), self, seed)])[0]
+
+    def shared_settings(self) -> tuple[object, ...]:
+        """The LSTMs are trained before the sampler runs, so none of its settings affects them."""
+        return self.condition, *(getattr(self, setting.name) for setting in fields(LSTMSettings))
+
+    @classmethod
+    def share(cls, fits: Sequence[tuple["PitmanYor", Lexicon, int]]) -> None:
+        """Train all the LSTMs together."""
+        from pyp_jax.learners.class_lstms import Lesson, train_lstms
+
+        train_lstms(
+            [
+                Lesson(
+                    part, Vocabulary.of(part, np.array(classes_of(part))).by_class(), learner, seed
+                )
+                for learner, lexicon, seed in fits
+                for part in partition(lexicon, learner.condition).values()
+            ]
+        )

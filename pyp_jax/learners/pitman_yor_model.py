@@ -19,6 +19,7 @@ from pyp_jax.pyp.corpus import Posterior, Prior
 from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
 from pyp_jax.runtime.cache import Arrays
+from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from pyp_jax.learners.class_lstms import ClassLSTMs
+
+MAX_CLASSES = 3000
 
 
 class Vocabulary(NamedTuple):
@@ -50,6 +53,10 @@ class Vocabulary(NamedTuple):
         for label, base, count in zip(labels.tolist(), lexicon.bases, lexicon.counts, strict=True):
             tokens[label, base] += int(count)
         sizes = Counter(label for label, _ in tokens)
+        if len(sizes) > MAX_CLASSES:
+            raise InputError(
+                f"{lexicon.name} has {len(sizes):,} classes; the limit is {MAX_CLASSES:,}."
+            )
         names = sorted(sizes, key=lambda name: (-sizes[name], name))
         numbers = {name: number for number, name in enumerate(names)}
         types = sorted((numbers[label], base, count) for (label, base), count in tokens.items())

@@ -13,6 +13,9 @@ MODELS = {
     "pyp": "pitman_yor:PitmanYor",
     "pyp-frequency": "pitman_yor:PitmanYorFrequency",
     "mgl": "mgl:MinimalGeneralization",
+    "gcm": "gcm:GeneralizedContext",
+    "tolerance": "tolerance:Tolerance",
+    "ending": "ending:Ending",
 }
 
 

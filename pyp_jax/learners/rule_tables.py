@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from pyp_jax.learners.rulebook import RuleBook
-from pyp_jax.lexicon.classes import describe_change
 from pyp_jax.mgl.arrays import run_starts
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.strengths import Score
@@ -18,9 +17,7 @@ if TYPE_CHECKING:
 def _described(book: RuleBook, numbers: np.ndarray, examples: int) -> pd.DataFrame:
     hits, scope, confidence = (values[numbers, 0] for values in book.grammar.scores)
     rules = book.rules(numbers)
-    changes = {
-        change: describe_change(change, book.lexicon) for change in book.grammar.training.changes
-    }
+    changes = {change: book.describe(change) for change in book.grammar.training.changes}
     return pd.DataFrame(
         {
             "change": [changes[rule.change] for rule in rules],

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyp_jax.learners.fronts import unmarked
 from pyp_jax.lexicon.classes import describe_change
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import ANYTHING, END
@@ -119,6 +120,11 @@ class RuleBook:
             self._descriptions[natural_class] = min(described, listed, key=len)
         return self._descriptions[natural_class]
 
+    def describe(self, change: Change) -> str:
+        """A change alone: `∅ → t / _#`."""
+        old, length = unmarked(change.old)
+        return describe_change(change._replace(old=old), self.lexicon) + length
+
     def notation(self, rule: Rule) -> str:
         """A rule as a linguist would write it: `ɪ → ʌ / [-syl] l _ ŋ #`."""
         left, right = (
@@ -129,17 +135,15 @@ class RuleBook:
             ]
             for side in (rule.left, rule.right)
         )
-        ending = rule.change.old_ending or rule.change.new_ending
-        change = describe_change(
-            rule.change if ending else rule.change._replace(kind=Kind.INFIX), self.lexicon
-        )
-        change = change.replace(" / _#", " at the end")
-        return f"{change} / {' '.join(filter(None, [*left[::-1], '_', *right]))}"
+        # The context shows where the change is made, so it is described as if it were an infix.
+        old, length = unmarked(rule.change.old)
+        change = describe_change(rule.change._replace(old=old, kind=Kind.INFIX), self.lexicon)
+        context = " ".join(filter(None, [*left[::-1], "_", *right]))
+        return f"{change.replace(' / _#', ' at the end')} / {context}{length}"
 
     @cached_property
     def _commonest_first(self) -> np.ndarray:
-        order = self.lexicon.content_order()
-        return order[np.argsort(-np.array(self.lexicon.counts)[order], kind="stable")]
+        return self.lexicon.commonest_first()
 
     def examples(self, numbers: Sequence[int] | np.ndarray, right: bool, limit: int) -> list[str]:
         """For each rule, the commonest words that follow it, or that are exceptions to it."""
@@ -153,7 +157,10 @@ class RuleBook:
         hits, scope, _ = self.grammar.scores
         way, pairs = 1 if rule.change.kind == Kind.PREFIX else -1, self.grammar.training.pairs
         # Rows come commonest first, so homophones keep their best-known spelling.
-        words = {pairs[row].base[::way]: (rank, row) for rank, row in list(enumerate(rows))[::-1]}
+        words = {
+            unmarked(pairs[row].base)[0][::way]: (rank, row)
+            for rank, row in list(enumerate(rows))[::-1]
+        }
         counts = f"{hits[number, 0]:.0f}/{scope[number, 0]:.0f}"
         return _Support(f"{self.notation(rule)}; {counts}", way, sorted(words), words)
 

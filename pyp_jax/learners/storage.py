@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -46,32 +48,42 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         if array.dtype.kind in "iuf"
     }
     encoding = {"/lexicon": {"json": {"zlib": True}}, "/state": checksums}
+    write_tree(tree, path, encoding)
+
+
+def write_tree(
+    tree: xr.DataTree, path: str | os.PathLike[str], encoding: dict | None = None
+) -> None:
+    """Write a netCDF file atomically."""
     # HDF5 does not recover from a failed write, so the file is made in memory.
     contents = tree.to_netcdf(engine="h5netcdf", encoding=encoding)
     with replacing(path) as temporary:
         temporary.write_bytes(contents)
 
 
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model that `Model.save` or `pyp-jax fit` wrote."""
+@contextmanager
+def opened(path: str | os.PathLike[str], kind: str, newest: int) -> Iterator[xr.DataTree]:
+    """A model's or a sweep's file, with one clear error for whatever can be wrong with it."""
     if not Path(path).is_file():
         raise InputError(f"Cannot read {path}: there is no such file.")
     try:
         with xr.open_datatree(path, engine="h5netcdf", phony_dims="sort") as tree:
-            attributes = tree.attrs
-            if attributes.get("format") != "pyp-jax model":
-                raise InputError(f"{path} is not a pyp-jax model.")
-            if attributes["format_version"] > FORMAT_VERSION:
+            if tree.attrs.get("format") != f"pyp-jax {kind}":
+                raise InputError(f"{path} is not a pyp-jax {kind}.")
+            if tree.attrs["format_version"] > newest:
                 raise InputError(
-                    f"{path} was saved by pyp-jax {attributes['pyp_jax_version']}, in a "
-                    "newer format. "
-                    "Upgrade pyp-jax to open it."
+                    f"{path} was saved by pyp-jax {tree.attrs['pyp_jax_version']}, in a newer "
+                    "format. Upgrade pyp-jax to open it."
                 )
-            text = tree["lexicon/json"].to_numpy().tobytes().decode()
-            arrays = {
-                str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()
-            }
+            yield tree
     except (OSError, KeyError, RuntimeError):
-        raise InputError(f"{path} is damaged, or is not a pyp-jax model.") from None
+        raise InputError(f"{path} is damaged, or is not a pyp-jax {kind}.") from None
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a model that `Model.save` or `pyp-jax fit` wrote."""
+    with opened(path, "model", FORMAT_VERSION) as tree:
+        attributes, text = tree.attrs, tree["lexicon/json"].to_numpy().tobytes().decode()
+        arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
     saved = learner(attributes["model"], json.loads(attributes["settings"]))
     return saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)

@@ -26,14 +26,19 @@ def vowels(features: Features) -> set[str]:
     return {segment for segment, row in features.rows.items() if row[column] == 1}
 
 
-def _syllables(word: Word, nuclei: set[str]) -> str:
-    """Adjacent vowels count once, since spelling writes one nucleus with several letters."""
-    return str(
-        sum(s in nuclei and (i == 0 or word[i - 1] not in nuclei) for i, s in enumerate(word))
-    )
+def _syllables(word: Word, nuclei: frozenset[str]) -> str:
+    """Adjacent vowels are one nucleus, unless the notation has segments for diphthongs."""
+    apart = _has_diphthongs(nuclei)
+    follows = [False, *(segment in nuclei and not apart for segment in word)]
+    return str(sum(s in nuclei and not joined for s, joined in zip(word, follows, strict=False)))
 
 
-DERIVED: dict[str, Callable[[Word, set[str]], str]] = {
+@cache
+def _has_diphthongs(nuclei: frozenset[str]) -> bool:
+    return any("diphthong" in (describe(vowel) or ()) for vowel in nuclei)
+
+
+DERIVED: dict[str, Callable[[Word, frozenset[str]], str]] = {
     "syllables": _syllables,
     "last_vowel": lambda word, nuclei: next((s for s in word[::-1] if s in nuclei), "none"),
     "first_vowel": lambda word, nuclei: next((s for s in word if s in nuclei), "none"),
@@ -43,5 +48,5 @@ DERIVED: dict[str, Callable[[Word, set[str]], str]] = {
 
 def derive(name: str, words: Sequence[Word], features: Features) -> list[str]:
     """The value of a derived attribute for each word."""
-    nuclei = vowels(features.with_segments(set().union(*words)))
+    nuclei = frozenset(vowels(features.with_segments(set().union(*words))))
     return [DERIVED[name](word, nuclei) for word in words]

@@ -50,16 +50,13 @@ def _variant(
     else:
         frame, affix = change.target, change.new
         stems = [pair.base[: pair.position] for pair in pairs]
-        last = {stem[-1:] for stem in stems}
+        last = max(sorted({stem[-1:] for stem in stems}), key=[s[-1:] for s in stems].count)
         # Alignment shortens ən → ət to n → t, which hides that it is a variant of ən → t.
-        if (
-            change.kind == Kind.SUFFIX
-            and change.old
-            and len(last) == 1
-            and min(last) + change.old in olds
-        ):
-            frame, affix = frame._replace(old=min(last) + change.old), min(last) + affix
-            stems = [stem[:-1] for stem in stems]
+        if change.kind == Kind.SUFFIX and change.old and last and last + change.old in olds:
+            frame, affix = frame._replace(old=last + change.old), last + affix
+            stems = [stem[:-1] for stem in stems if stem.endswith(last)]
+        elif change.kind == Kind.INFIX and change.old:
+            frame = change  # Sing → sang and cling → clung are rivals, not variants.
     nearest = (next((s for s in reversed(stem) if s in vowel_codes), "") for stem in stems)
     return _Variant(frame, affix, Counter(stem[-1:] for stem in stems), Counter(nearest))
 

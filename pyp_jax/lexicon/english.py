@@ -1,6 +1,6 @@
 """The built-in English lexicon, and wugs spelled in English."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from pyp_jax.lexicon.lexicon import Lexicon
@@ -55,6 +55,7 @@ def is_transcribed(text: str) -> bool:
     return len(text) > 1 and text[0] + text[-1] in ("//", "[]")
 
 
+@lru_cache(maxsize=100_000)
 def pronounce(text: str) -> Word:
     """The segments of a real verb, a spelled wug or a wug in /IPA/.
 

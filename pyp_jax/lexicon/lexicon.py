@@ -94,6 +94,11 @@ class Lexicon:
         keys = list(zip(self.bases, self.forms, self.counts, *columns, self.labels, strict=True))
         return np.array(sorted(range(len(self)), key=keys.__getitem__), int)
 
+    def commonest_first(self) -> np.ndarray:
+        """The rows by falling count, then by content."""
+        order = self.content_order()
+        return order[np.argsort(-np.array(self.counts)[order], kind="stable")]
+
     def take(self, rows: Sequence[int] | np.ndarray) -> "Lexicon":
         """The chosen rows. The notation and features stay those of the whole."""
         chosen = np.asarray(rows, int).tolist()

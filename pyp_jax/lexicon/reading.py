@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pyp_jax.lexicon.english import english
+from pyp_jax.lexicon.datasets import LEXICONS
 from pyp_jax.lexicon.entries import Entry, bare, choose_cells, read_counts, read_entries
 from pyp_jax.lexicon.feature_table import check_coverage, read_features
 from pyp_jax.lexicon.headers import Columns, Layout, find_layout
 from pyp_jax.lexicon.java import read_task
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, MAX_SEGMENTS, Lexicon
 from pyp_jax.lexicon.numbers import is_number
-from pyp_jax.lexicon.tables import Source, read_table
+from pyp_jax.lexicon.tables import Source, check_named, read_table
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Alphabet, Notation, Word, infer_notation
 from pyp_jax.runtime.errors import InputError, unknown
@@ -183,10 +183,10 @@ def read_lexicon(
     if alphabet not in _ALPHABETS:
         raise unknown("alphabet", alphabet, _ALPHABETS)
     given = None if features is None else read_features(features, encoding)
+    if dataset := check_named(source, LEXICONS):
+        source = dataset.load()
     if isinstance(source, Lexicon):
         lexicon = source
-    elif isinstance(source, str) and source == "english":
-        lexicon = english()
     elif _is_path(source) and Path(source).suffix.lower() == ".in":
         lexicon = read_task(source, encoding, use_features=given is None).lexicon
     else:
@@ -210,6 +210,8 @@ def read_lexicon(
             given, lexicon.name, located + [(0, "the word list", word) for word, _ in lexicon.words]
         )
         lexicon = replace(lexicon, features=given)
+    if dataset and dataset.credit:
+        lexicon = replace(lexicon, notes=(*lexicon.notes, f"Please cite {dataset.credit}."))
     if words is not None:
         lexicon = _with_words(lexicon, words, encoding)
     if illegal is not None:

@@ -8,18 +8,21 @@ import os
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pyp_jax.lexicon.lexicon import MAX_ROWS
-from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.progress import log
 
 MAX_BYTES = 500_000_000
 Source = Any
 """A path or a pandas DataFrame."""
+Named = TypeVar("Named")
 
+_FIRST_ROWS = 500
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 # A comma between digits is likelier to be a decimal mark, and quoted text has no delimiters.
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"[^"]*")?(?:\d,\d|[^\t;,|])*([\t;,|])')
@@ -72,7 +75,7 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 
 def _delimiter(lines: list[str]) -> str:
     """The delimiter that comes first on most lines: later columns hold tags and notes."""
-    sample = [line for line in lines[:500] if line.strip()]
+    sample = [line for line in lines if line.strip()]
     if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         return "\t"
     votes = Counter(found[1] for line in sample if (found := _FIRST_DELIMITER.match(line)))
@@ -85,8 +88,9 @@ def _unquote(cell: str) -> str:
 
 
 def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]], str]:
-    lines = io.StringIO(text, newline=None).readlines()
-    delimiter = _delimiter(lines)
+    stream = io.StringIO(text, newline=None)
+    first = list(islice(stream, _FIRST_ROWS))
+    lines, delimiter = chain(first, stream), _delimiter(first)
 
     def rows() -> Iterator[tuple[int, Iterable[Any]]]:
         if delimiter == "\t":
@@ -134,26 +138,43 @@ def _cell(value: Any) -> str:
     return (text if text.isascii() else text.translate(_INVISIBLE)).strip()
 
 
-def read_table(source: Source, encoding: str | None = None) -> Table:
-    """Read CSV, TSV, semicolon-separated text, the first sheet of an XLSX file, or a DataFrame."""
+def check_named(source: Source, datasets: Mapping[str, Named]) -> Named | None:
+    """The data set that a source names, if it does. A bare name that is no file must be one."""
+    if not isinstance(source, str) or (source not in datasets and Path(source).is_file()):
+        return None
+    if source not in datasets and re.fullmatch(r"[\w-]+", source):
+        raise unknown("file or data set", source, datasets)
+    return datasets.get(source)
+
+
+def stream_table(source: Source, encoding: str | None = None) -> tuple[Table, Iterator[Row]]:
+    """A table's first rows, and the rest as they are read. See `read_table`."""
+    if isinstance(source, Table):
+        return source, iter(())
     numbered: Iterable[tuple[int, Iterable[Any]]]
     name, delimiter = str(source) if isinstance(source, str | os.PathLike) else "the DataFrame", ""
     if not isinstance(source, str | os.PathLike):
-        values = source.astype(object).where(source.notna(), None).to_numpy().tolist()
+        values = (
+            source.astype(object).where(source.notna(), None).itertuples(index=False, name=None)
+        )
         named = any(isinstance(column, str) for column in source.columns)
-        numbered = enumerate([source.columns if named else [], *values], 1)
+        numbered = enumerate(chain([source.columns if named else []], values), 1)
     elif Path(source).suffix.lower() in (".xlsx", ".xlsm"):
         numbered = enumerate(_sheet(Path(source)), 1)
     elif Path(source).suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"Cannot read {source}: save it as XLSX or CSV.")
     else:
         numbered, delimiter = _delimited(name, read_text(source, encoding))
-    rows = []
-    for line, values in numbered:
-        if any(cells := list(map(_cell, values))):
-            rows.append(Row(line, cells))
-        if len(rows) > MAX_ROWS + 1:
-            raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows.")
-    if not rows:
+    rows = (Row(line, cells) for line, values in numbered if any(cells := list(map(_cell, values))))
+    if not (first := list(islice(rows, _FIRST_ROWS))):
         raise InputError(f"{name} is empty.")
-    return Table(name, rows, delimiter)
+    return Table(name, first, delimiter), rows
+
+
+def read_table(source: Source, encoding: str | None = None) -> Table:
+    """Read CSV, TSV, semicolon-separated text, the first sheet of an XLSX file, or a DataFrame."""
+    table, rest = stream_table(source, encoding)
+    rows = [*table.rows, *islice(rest, MAX_ROWS)]
+    if len(rows) > MAX_ROWS + 1:
+        raise InputError(f"{table.name} has more than the limit of {MAX_ROWS:,} rows.")
+    return table._replace(rows=rows)

@@ -1,7 +1,9 @@
 """Nonce words: as users give them, and in a lexicon's segments."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pyp_jax.lexicon.english import is_transcribed, pronounce, pronounce_past
@@ -9,7 +11,7 @@ from pyp_jax.lexicon.entries import bare
 from pyp_jax.lexicon.headers import Columns, find_layout, set_aside
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, Lexicon
 from pyp_jax.lexicon.numbers import MISSING
-from pyp_jax.lexicon.tables import Source, read_table
+from pyp_jax.lexicon.tables import Source, stream_table
 from pyp_jax.phonology.notation import Piece, Word, looks_spaced
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -33,37 +35,41 @@ Wugs = Any
 """One wug, a list of them, a DataFrame with a `wug` column, or a `pathlib.Path` to a table."""
 
 
+def stream_wugs(
+    source: Source, columns: Columns = None, encoding: str | None = None
+) -> Iterator[Wug]:
+    """`read_wugs`, a row at a time."""
+    table, rest = stream_table(source, encoding)
+    layout = find_layout(table, ["wug"], ["form", "cell"], columns)
+    roles, lacking, found = layout.roles, [], False
+    if not layout.header and columns is None and any(row.get(1) for row in layout.rows):
+        roles = roles | {"form": 1}
+    for note in layout.notes:
+        log.info("%s: %s", table.name, note)
+    named = layout.others | {name: roles[name] for name in ["cell"] if name in roles}
+    for row in chain(layout.rows, rest):
+        text, form, found = row.get(roles["wug"]), row.get(roles.get("form")), True
+        if text in MISSING:
+            lacking.append(row)
+        else:
+            values = tuple((name, row.get(column)) for name, column in named.items())
+            yield Wug(text, None if form in MISSING else form, values)
+    if lacking:
+        log.warning("%s: %s", table.name, set_aside(lacking, "without a wug"))
+    if not found:
+        raise InputError(f"{table.name} has no wugs.")
+
+
 def read_wugs(source: Source, columns: Columns = None, encoding: str | None = None) -> list[Wug]:
     """Read a table with a `wug` column, and optionally `form`, `cell` and attributes."""
-    layout = find_layout(read_table(source, encoding), ["wug"], ["form", "cell"], columns)
-    roles, rows = layout.roles, layout.rows
-    if not layout.header and columns is None and any(row.get(1) for row in rows):
-        roles = roles | {"form": 1}
-    if lacking := [row for row in rows if row.get(roles["wug"]) in MISSING]:
-        layout.notes.append(set_aside(lacking, "without a wug"))
-    for note in layout.notes:
-        log.info("%s: %s", layout.table.name, note)
-    named = layout.others | {name: roles[name] for name in ["cell"] if name in roles}
-    wugs = [
-        Wug(
-            row.get(roles["wug"]),
-            None if row.get(roles.get("form")) in MISSING else row.get(roles["form"]),
-            tuple((name, row.get(column)) for name, column in named.items()),
-        )
-        for row in rows
-        if row.get(roles["wug"]) not in MISSING
-    ]
-    if not wugs:
-        raise InputError(f"{layout.table.name} has no wugs.")
-    return wugs
+    return list(stream_wugs(source, columns, encoding))
 
 
-def as_wugs(wugs: Wugs) -> list[Wug]:
-    """Any of the ways of giving wugs, as a list."""
+def as_wugs(wugs: Wugs) -> Iterator[Wug]:
+    """Any of the ways of giving wugs, one at a time."""
     if isinstance(wugs, os.PathLike) or hasattr(wugs, "columns"):
-        return read_wugs(wugs)
-    items: Iterable[Any] = [wugs] if isinstance(wugs, str | Wug | Mapping) else wugs
-    return [_as_wug(item) for item in items]
+        return stream_wugs(wugs)
+    return map(_as_wug, [wugs] if isinstance(wugs, str | Wug | Mapping) else wugs)
 
 
 def _as_wug(item: Wug | str | Mapping[str, Any]) -> Wug:
@@ -97,17 +103,39 @@ def read_wug(text: str, lexicon: Lexicon) -> tuple[Word, list[Piece]]:
     return word, pieces
 
 
+def transcriptions(wugs: Iterable[Wug], lexicon: Lexicon) -> dict[str, str]:
+    """The IPA of each wug that is given in English spelling and can be read."""
+    found = {}
+    for text in dict.fromkeys(wug.text for wug in wugs if lexicon.spelled):
+        with suppress(InputError):
+            if not is_transcribed(text.strip()):
+                found[text] = lexicon.notation.write(read_wug(text, lexicon)[0])
+    return found
+
+
 def _pieces(text: str, lexicon: Lexicon) -> list[Piece]:
     notation = lexicon.notation
     text = text if notation.alphabet == "characters" and lexicon.code.covers(text) else bare(text)
     spaced = notation.spaced or (
         " " in text and (" " not in lexicon.features.rows or looks_spaced(text))
     )
-    return notation.pieces(text, spaced)
+    pieces, known = [], lexicon.features.rows
+    for typed, segment in notation.pieces(text, spaced):
+        # What the lexicon writes as two segments is two, however the wug is spaced.
+        parts = notation.pieces(typed) if len(segment) > 1 and segment not in known else []
+        pieces += parts if parts and all(s in known for _, s in parts) else [(typed, segment)]
+    return pieces
+
+
+def read_form(text: str, wug: str, lexicon: Lexicon) -> Word:
+    """The segments of a given candidate."""
+    if len(text) > 10 * MAX_LENGTH:
+        raise InputError(f"The form {text[:20]!r}... is over the limit of {MAX_LENGTH} segments.")
+    if lexicon.spelled:
+        return pronounce_past(text.strip(), wug.strip())
+    return tuple(segment for _, segment in _pieces(text.strip(), lexicon) if segment)
 
 
 def form_key(text: str, wug: str, lexicon: Lexicon) -> str:
     """A given candidate's segments run together, so that how it was cut up does not matter."""
-    if lexicon.spelled:
-        return "".join(pronounce_past(text.strip(), wug.strip()))
-    return "".join(segment for _, segment in _pieces(text.strip(), lexicon))
+    return "".join(read_form(text, wug, lexicon))

@@ -4,14 +4,18 @@ JAX cannot differentiate a loop of varying length. Fixed lengths would cost eith
 or one compilation per length, so the reverse loop is written out here.
 """
 
+from __future__ import annotations
+
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
 
-from pyp_jax.lm.network import PADDING, Params, count_steps, first_state, step, with_bias
+from pyp_jax.lm.network import PADDING, Params, first_state, step, with_bias
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float, Int
 
 
 class Tape(NamedTuple):
@@ -39,12 +43,13 @@ def gradient(
     params: Params,
     features: Float[Array, "symbols features"],
     words: Int[Array, "steps batch"],
+    steps: Int[Array, ""],
     tape: Tape,
 ) -> tuple[Params, Tape]:
-    """The gradient of the mean negative log probability of the words in a batch."""
+    """The gradient of the mean negative log probability of a batch, `steps` long at most."""
     kernel, readout = params["kernel"], params["readout"]
     units, symbols = readout.shape
-    last = count_steps(words) - 1
+    last = steps - 1
     weight = (words != PADDING).astype(jnp.float32) / (words[0] != PADDING).sum(dtype=jnp.float32)
     inputs = with_bias(features)[words]
     recurrent, readback = kernel[:units].T, readout.T
@@ -82,7 +87,7 @@ def gradient(
         backward,
         ((d_output, jnp.zeros_like(memory)), d_readout, errors, tape.gate_gradients),
     )
-    by_length = [partial(_kernel_gradient, steps) for steps in range(len(words))]
+    by_length = [partial(_kernel_gradient, length) for length in range(len(words))]
     return {
         "start": pull_start(d_state)[0],
         "kernel": jax.lax.switch(last, by_length, tape.inputs, d_gates),

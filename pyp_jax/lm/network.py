@@ -1,24 +1,30 @@
 """A one-layer LSTM over feature vectors that gives each word a probability."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int
 
 from pyp_jax.runtime.devices import padded_size
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float, Int
 
 END = 0
 """The symbol that follows every word. Segments are numbered from 1."""
 PADDING = -1
 _BATCH = 64
 
-Params = dict[str, Array | np.ndarray]
-State = tuple[Float[Array, "batch units"], Float[Array, "batch units"]]
+Params = dict[str, jax.Array | np.ndarray]
+State = tuple[jax.Array, jax.Array]
+"""The output and the memory, each of shape (batch, units)."""
 
 
 def step(gates: Float[Array, "batch gates"], memory: Float[Array, "batch units"]) -> State:
@@ -32,7 +38,7 @@ def step(gates: Float[Array, "batch gates"], memory: Float[Array, "batch units"]
 
 def first_state(start: Float[Array, " gates"], batch: int) -> State:
     """The state after the start symbol, which is the same for every word."""
-    output, memory = step(start[None], jnp.zeros(()))
+    output, memory = step(start[None], jnp.zeros((), start.dtype))
     return jnp.repeat(output, batch, 0), jnp.repeat(memory, batch, 0)
 
 
@@ -84,7 +90,7 @@ class FormModel(nn.Module):
 
         state = first_state(self.weights["start"], words.shape[1])
         start = state, jnp.zeros(words.shape[1], jnp.float32)
-        return jax.lax.fori_loop(0, count_steps(words), advance, start)[1]
+        return jax.lax.fori_loop(0, (words != PADDING).any(1).sum(), advance, start)[1]
 
     def generate(
         self, features: Float[Array, "symbols features"], uniforms: Float[Array, "steps batch"]
@@ -98,11 +104,6 @@ class FormModel(nn.Module):
 
         state = first_state(self.weights["start"], uniforms.shape[1])
         return jax.lax.scan(advance, state, uniforms)[1]
-
-
-def count_steps(words: Int[Array, "steps batch"]) -> Int[Array, ""]:
-    """The number of symbols in the longest word, its end included."""
-    return (words != PADDING).any(1).sum()
 
 
 def initial_params(symbols: int, features: int, units: int, rng: np.random.Generator) -> Params:
@@ -148,9 +149,9 @@ def log_probability(
     """The log probability of each padded word, its end included."""
     params, inputs = jax.device_put((params, features))
     order = np.argsort((words != PADDING).sum(1), kind="stable")
-    result = np.empty(len(words))
-    for first in range(0, len(words), _BATCH):
-        chosen = np.resize(order[first : first + _BATCH], _BATCH)
+    result, size = np.empty(len(words)), _BATCH if jax.default_backend() == "cpu" else 32 * _BATCH
+    for first in range(0, len(words), size):
+        chosen = np.resize(order[first : first + size], size)
         result[chosen] = run(params, inputs, words[chosen].T)
     return result
 

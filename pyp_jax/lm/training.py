@@ -1,19 +1,24 @@
-"""RMSProp on batches of words of like length, in one program for every class and size."""
+"""RMSProp on batches of words of like length: one program for every class, seed and size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
-from jaxtyping import Array, Float, Int
 
 from pyp_jax.lm.gradient import blank_tape, gradient
 from pyp_jax.lm.network import PADDING, Params, log_probability
 
-_BATCHES_PER_CALL = 256
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float, Int
+
+BATCHES_PER_CALL = 256
 
 
 class RMSProp(NamedTuple):
@@ -28,6 +33,21 @@ class RMSProp(NamedTuple):
         return optax.rmsprop(self.learning_rate, self.decay, self.epsilon, eps_in_sqrt=True)
 
 
+class Work(NamedTuple):
+    """One network's next stretch of training. Batches past its last are all padding."""
+
+    params: Params
+    state: optax.OptState
+    optimiser: RMSProp
+    features: Float[Any, "symbols features"]
+    batches: Int[Any, "batches steps batch"]
+
+
+T = TypeVar("T")
+Job = Generator[Work, tuple[Params, optax.OptState], T]
+"""Training as a coroutine: it asks for work to be done, so that many can be done together."""
+
+
 def epoch(
     words: Int[np.ndarray, "words steps"], batch_size: int, rng: np.random.Generator
 ) -> Int[np.ndarray, "batches steps batch"]:
@@ -38,23 +58,30 @@ def epoch(
     return rng.permutation(batches).transpose(0, 2, 1)
 
 
-@partial(jax.jit, compiler_options={"xla_cpu_prefer_vector_width": 512})
-def _descend(
-    params: Params,
-    state: optax.OptState,
-    optimiser: RMSProp,
-    features: Float[Array, "symbols features"],
-    batches: Int[Array, "batches steps batch"],
-    count: int,
-) -> tuple[Params, optax.OptState]:
+def _descend(work: Work, steps: Int[Array, " batches"], stacked: bool) -> tuple[Params, Any]:
     def update(index: Array, carry: tuple) -> tuple:
-        params, state, tape = carry
-        gradients, tape = gradient(params, features, batches[index], tape)
-        updates, state = optimiser.build().update(gradients, state)
-        return optax.apply_updates(params, updates), state, tape
+        *old, tape = carry
+        batch = work.batches[index]
+        gradients, tape = gradient(old[0], work.features, batch, steps[index], tape)
+        updates, state = work.optimiser.build().update(gradients, old[1])
+        new = [optax.apply_updates(old[0], updates), state]
+        if stacked:  # A network that has run out of batches waits for the others.
+            new = jax.tree.map(partial(jnp.where, batch[0, 0] != PADDING), new, old)
+        return *new, tape
 
-    tape = blank_tape(params, *batches.shape[1:])
-    return jax.lax.fori_loop(0, count, update, (params, state, tape))[:2]
+    start = work.params, work.state, blank_tape(work.params, *work.batches.shape[1:])
+    return jax.lax.fori_loop(0, (steps > 0).sum(), update, start)[:2]
+
+
+@partial(jax.jit, compiler_options={"xla_cpu_prefer_vector_width": 512})
+def descend(work: Work, steps: Int[Array, " batches"]) -> tuple[Params, optax.OptState]:
+    """Do one network's work, or that of a stack of networks, given each batch's length.
+
+    A stack shares the lengths, so its loops need no masks and its devices no communication.
+    """
+    if work.batches.ndim == 3:
+        return _descend(work, steps, stacked=False)
+    return jax.vmap(partial(_descend, steps=steps, stacked=True))(work)
 
 
 class Trainer(NamedTuple):
@@ -72,27 +99,25 @@ class Trainer(NamedTuple):
     batch_size: int = 32
     advance: Callable[[int], object] = lambda _: None
 
-    def _run(self, params: Params, passes: Iterable[Iterable[np.ndarray]]) -> Iterator[Params]:
-        """Yield the parameters after each run of batches."""
-        optimiser = jax.tree.map(np.float32, self.optimiser)
+    def _fresh(self, params: Params) -> optax.OptState:
         shapes = jax.eval_shape(self.optimiser.build().init, params)
-        state = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
-        for batches in map(iter, passes):
-            while some := list(islice(batches, _BATCHES_PER_CALL)):
-                block = np.full((_BATCHES_PER_CALL, *some[0].shape), PADDING, np.int32)
-                block[: len(some)] = some
-                params, state = jax.block_until_ready(
-                    _descend(params, state, optimiser, self.features, block, len(some))
-                )
-                self.advance(int((block[:, 0] != PADDING).sum()))
-            yield jax.device_get(params)
+        return jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
+
+    def _pass(self, params: Params, state: Any, batches: Iterable[np.ndarray]) -> Job[tuple]:
+        optimiser, batches = jax.tree.map(np.float32, self.optimiser), iter(batches)
+        while some := list(islice(batches, BATCHES_PER_CALL)):
+            block = np.full((BATCHES_PER_CALL, *some[0].shape), PADDING, np.int32)
+            block[: len(some)] = some
+            params, state = yield Work(params, state, optimiser, self.features, block)
+            self.advance(int((block[:, 0] != PADDING).sum()))
+        return params, state
 
     def train(
         self, params: Params, words: np.ndarray, epochs: int, rng: np.random.Generator
-    ) -> Params:
+    ) -> Job[Params]:
         """Train for a fixed number of epochs."""
         batches = chain.from_iterable(epoch(words, self.batch_size, rng) for _ in range(epochs))
-        return next(self._run(params, [batches]))
+        return (yield from self._pass(params, self._fresh(params), batches))[0]
 
     def train_until_best(
         self,
@@ -102,14 +127,14 @@ class Trainer(NamedTuple):
         epochs: int,
         patience: int,
         rng: np.random.Generator,
-    ) -> Params:
+    ) -> Job[Params]:
         """The parameters that suit `validation` best, giving up after `patience` worse epochs."""
-        best, best_score, best_epoch = params, -np.inf, 0
-        passes = (epoch(words, self.batch_size, rng) for _ in range(epochs))
-        for index, trained in enumerate(self._run(params, passes)):
-            score = log_probability(trained, self.features, validation).sum()
+        best, best_score, best_epoch, state = params, -np.inf, 0, self._fresh(params)
+        for index in range(epochs if len(words) else 0):
+            params, state = yield from self._pass(params, state, epoch(words, self.batch_size, rng))
+            score = log_probability(params, self.features, validation).sum()
             if score > best_score:
-                best, best_score, best_epoch = trained, score, index
+                best, best_score, best_epoch = params, score, index
             elif index - best_epoch >= patience:
                 break
         return best

@@ -9,7 +9,7 @@ _SIGNS = {"+": 1, "-": 0, "0": -1}
 _ALIASES = {"ɚ": "ə˞", "ɝ": "ʌ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ß": "sː", "ł": "ɫ", "ı": "ɯ"}
 # Lacking one of these is nothing that sounds have in common: rules would otherwise be confined
 # to, say, the sounds that are not lateral whenever no example happened to have an l.
-_PRIVATIVE = ("delrel", "lat", "nas", "strid", "sg", "cg", "cor", "lab", "velaric")
+_PRIVATIVE = ("delrel", "lat", "nas", "strid", "sg", "cg", "cor", "lab", "velaric", "long")
 _NON_SYLLABIC = "\u032f"
 
 

@@ -5,11 +5,17 @@ With z = exp(-s), Cauchy's formula gives it as an integral along a hyperbola thr
 integrand's saddle point, at a cost that depends on neither n nor the number of tables.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
-from jaxtyping import Array, Float
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float
 
 MIN_COUNT = 64
 """The integral is accurate for counts above this."""

@@ -1,7 +1,13 @@
 """Whether chains have converged."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from jaxtyping import Float
+
+if TYPE_CHECKING:
+    from jaxtyping import Float
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400

@@ -5,16 +5,20 @@ from Gamma(b / a). Given the discount a and the rates, types are independent, an
 tokens has t tables with weight S(n, t; a) (a r_c P(f | c))^t. The likelihood sums those weights.
 """
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int
 
 from pyp_jax.pyp.contour import log_sum_over_tables
 from pyp_jax.pyp.corpus import Corpus
 from pyp_jax.runtime.devices import padded_size
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float, Int
 
 _STENCIL = 8
 _OTHERS = np.array([np.delete(np.arange(_STENCIL), k) for k in range(_STENCIL)])
@@ -29,13 +33,13 @@ class Groups(NamedTuple):
     log_base: Float[Any, " groups"]
     sizes: Int[Any, " groups"]
 
-    def take(self, chosen: np.ndarray) -> "Groups":
+    def take(self, chosen: np.ndarray) -> Groups:
         """The chosen groups."""
         return Groups(*(column[chosen] for column in self))
 
-    def padded(self) -> "Groups":
+    def padded(self) -> Groups:
         """These groups, then some with no members, up to a common size."""
-        extra = padded_size(len(self.sizes), 64) - len(self.sizes)
+        extra = padded_size(len(self.sizes), 128) - len(self.sizes)
         filled = (np.pad(column, (0, extra), "edge") for column in self[:-1])
         return Groups._make((*filled, np.pad(self.sizes, (0, extra))))
 

@@ -1,13 +1,14 @@
 """Both samplers as NumPyro kernels, and a run of either."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float
 from numpyro.infer import MCMC
 from numpyro.infer.mcmc import MCMCKernel
 from numpyro.util import is_prng_key
@@ -16,6 +17,9 @@ from pyp_jax.pyp import plan, seating, table_counts
 from pyp_jax.pyp.corpus import Corpus, Posterior, Prior
 from pyp_jax.runtime.devices import float64
 from pyp_jax.runtime.progress import progress
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float
 
 KernelName = Literal["tables", "seating"]
 ChainMethod = Literal["sequential", "vectorized", "parallel"]
@@ -157,8 +161,8 @@ def sample_posterior(
     *,
     kernel: KernelName = "tables",
     num_chains: int = 4,
-    num_warmup: int = 200,
-    num_samples: int = 1000,
+    num_warmup: int = 100,
+    num_samples: int = 500,
     chain_method: ChainMethod = "vectorized",
 ) -> Posterior:
     """Draw the discount and the table counts. The chain method does not change the draws."""

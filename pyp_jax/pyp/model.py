@@ -1,13 +1,19 @@
 """The generative story as NumPyro models."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import jax
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
-from jaxtyping import Array, Float
 
 from pyp_jax.pyp.corpus import Prior
 from pyp_jax.pyp.likelihood import Likelihood
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float
 
 
 def class_prior(prior: Prior, classes: int) -> Float[Array, " classes"]:

@@ -1,9 +1,10 @@
 """The set-up of the table-count sampler: a corpus laid out as fixed-shape arrays."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
 from scipy.interpolate import PchipInterpolator
 
 from pyp_jax.pyp.corpus import Corpus, Prior
@@ -11,6 +12,9 @@ from pyp_jax.pyp.likelihood import Block, Likelihood, group
 from pyp_jax.pyp.stirling import MAX_WIDTH, log_seatings
 from pyp_jax.pyp.survey import Ridge, survey
 from pyp_jax.runtime.devices import padded_size
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 _CELLS = 256
 _NARROW_WIDTHS = (8, 16, 32)
@@ -53,10 +57,10 @@ def plan(corpus: Corpus, prior: Prior) -> Plan:
         types = np.flatnonzero(chosen[group_of_type] & (corpus.counts > 1))
         members = (np.cumsum(chosen) - 1)[group_of_type[types]]
         counts, rows = np.unique(kept.counts, return_inverse=True)
-        seatings = np.zeros((len(nodes), padded_size(len(counts), 64), width))
+        seatings = np.zeros((len(nodes), padded_size(len(counts), 128), width))
         if width:
             seatings[:, : len(counts)] = np.maximum(log_seatings(counts, nodes, width), _IMPOSSIBLE)
-        padding = 0, padded_size(len(types), 64) - len(types)
+        padding = 0, padded_size(len(types), 128) - len(types)
         owners.append(np.pad(types, padding, constant_values=-1))
         return Block(kept, rows, seatings, np.pad(members, padding))
 

@@ -1,9 +1,15 @@
 """What the posterior says of classes and of the next word."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from jaxtyping import Float, Int
 
 from pyp_jax.pyp.corpus import Posterior, Prior
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 
 def class_prior(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws classes"]:

@@ -3,16 +3,20 @@
 It is the readable reference. A sweep costs a step per token, and the class prior is collapsed.
 """
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
-from jaxtyping import Array, Float, Int
 
 from pyp_jax.pyp.corpus import Corpus, Prior
 from pyp_jax.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float, Int
 
 MAX_TOKENS = 10_000_000
 
@@ -84,7 +88,7 @@ def _find_table(sizes: Array, first: Array, last: Array, discount: Any, point: A
     return jax.lax.while_loop(short, advance, (first, point))[0]
 
 
-def _reseat(plan: Plan, state: State, word: Array, uniforms: Float[Array, "2"]) -> State:
+def _reseat(plan: Plan, state: State, word: Array, uniforms: Float[Array, 2]) -> State:
     """Take a random token of one type from its table, and seat it again."""
     discount, sizes, tables, class_tables = state
     count, label, log_base = (column[word] for column in plan.corpus)

@@ -1,10 +1,16 @@
 """Corpora drawn from the process, table by table."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from jaxtyping import Float, Int
 
 from pyp_jax.pyp.corpus import Posterior, Prior
 from pyp_jax.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 MAX_TABLES = 3_000_000
 

@@ -6,9 +6,15 @@ of the table count in a restaurant with concentration 1, so it runs on probabili
     p(n, .) = (I + Q / n) p(n - 1, .),   where Q opens table t + 1 at rate 1 + t a.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-from jaxtyping import Float, Int
 from scipy.special import digamma, expit, zeta
+
+if TYPE_CHECKING:
+    from jaxtyping import Float, Int
 
 MAX_WIDTH = 128
 """The probabilities, as small as 1 / t!, would underflow soon after this many tables."""

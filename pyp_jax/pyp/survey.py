@@ -4,12 +4,13 @@ It is Laplace's approximation at each node of a grid of discounts. The sampler u
 moves and to decide how many table counts each word needs. Its shapes vary, so it runs in NumPy.
 """
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Float, Int
 from scipy.special import expit, gammaln, log_expit
 
 from pyp_jax.pyp.contour import MIN_COUNT
@@ -18,9 +19,13 @@ from pyp_jax.pyp.likelihood import Grid, Groups, integrate, log_table_weights
 from pyp_jax.pyp.stirling import MAX_WIDTH, log_seatings
 from pyp_jax.runtime.devices import padded_size
 
+if TYPE_CHECKING:
+    from jaxtyping import Float
+
 _NEGLIGIBLE = 20.0  # How far below its peak the log density must be at the edges of the survey.
 _WHOLE_RANGE = Grid(-18.0, 28.0)
 _COARSE_NODES = 15
+_NARROW = 8
 _LARGEST_SPACING = 0.25
 
 
@@ -70,20 +75,30 @@ class _Surveyor:
         self.counts = np.unique(np.append(self.listed.counts, 1))
         self.rows = np.searchsorted(self.counts, self.listed.counts)
 
-    def table_odds(self, seatings: np.ndarray, log_rates: np.ndarray) -> tuple:
-        """The log of each listed group's summed weights, and the weights normalised."""
-        log_weights = log_table_weights(self.listed, seatings, log_rates)
-        peak = log_weights.max(1, keepdims=True)
-        weights = np.exp(np.maximum(log_weights - peak, -100))
-        total = weights.sum(1, keepdims=True)
-        return (peak + np.log(total))[:, 0], weights / total
+    def table_odds(self, seatings: np.ndarray, log_rates: np.ndarray) -> list[tuple]:
+        """For sets of listed groups: which they are, their log sums, and their normalised weights.
+
+        Most groups are settled by their first few table counts. Only the rest get more.
+        """
+        found, pending = [], np.arange(len(self.rows))
+        for width in sorted({min(_NARROW, self.width), min(4 * _NARROW, self.width), self.width}):
+            groups, own = self.listed.take(pending), seatings[self.rows[pending], :width]
+            log_weights = np.ascontiguousarray(log_table_weights(groups, own, log_rates).T)
+            peak = log_weights.max(0)
+            weights = np.exp(np.maximum(log_weights - peak, -100))
+            done = (weights[-1] < 1e-8) | (groups.counts <= width) | (width == self.width)
+            total = weights.sum(0)
+            found.append((pending[done], (peak + np.log(total))[done], (weights / total)[:, done]))
+            if not len(pending := pending[~done]):
+                break
+        return found
 
     def moments(self, logit: float, seatings: np.ndarray, log_rates: np.ndarray) -> np.ndarray:
         """Each class's log likelihood, and the mean and variance of its number of tables."""
-        log_sum, odds = self.table_odds(seatings, log_rates)
-        tables = np.arange(1.0, self.width + 1)
-        mean = odds @ tables
-        parts = [(self.listed, (log_sum, mean, odds @ tables**2 - mean**2))]
+        parts = []
+        for chosen, log_sum, odds in self.table_odds(seatings, log_rates):
+            mean, square = np.arange(1.0, len(odds) + 1) ** np.array([[1], [2]]) @ odds
+            parts.append((self.listed.take(chosen), (log_sum, mean, square - mean**2)))
         if self.crowded is not None:
             moments = _integrated_moments(self.crowded, logit, log_rates)
             parts.append((self.crowded, jax.device_get(moments)))
@@ -133,7 +148,7 @@ class _Surveyor:
         sizes, found, offset = self.class_sizes, [], 0.0
         for logit, table, shape in zip(nodes, seatings, shapes, strict=True):
             guess = np.log(sizes * (1 + shape / sizes.sum()))
-            found.append(self.climb(logit, table[self.rows], guess + offset))
+            found.append(self.climb(logit, table, guess + offset))
             offset = found[-1][1] - guess
         return nodes, seatings, Ridge(*map(np.array, zip(*found, strict=True)))
 
@@ -159,19 +174,16 @@ class _Surveyor:
             reach = np.sqrt(2 * room[node]) * spread
             # The upper quantile of a gamma distribution, which is how rates are spread.
             highest = ridge.log_rates[node] + np.log1p(reach + reach**2 / 3)
-            matters = self.table_odds(seatings[node, self.rows], highest)[1] > 1e-6
-            needs = np.maximum(needs, self.width - matters[:, ::-1].argmax(1))
+            for chosen, _, odds in self.table_odds(seatings[node], highest):
+                needs[chosen] = np.maximum(needs[chosen], len(odds) - (odds[::-1] > 1e-6).argmax(0))
         return np.where((needs == self.width) & (self.listed.counts > self.width), np.inf, needs)
 
 
 def survey(groups: Groups, prior: Prior) -> Survey:
-    """Survey with ever more room for tables, until no group is short of it."""
-    everything: Int[np.ndarray, " groups"] = np.ones(len(groups.counts), bool)
-    for width in (32, MAX_WIDTH):
-        result = _Surveyor(groups, prior, width, everything).survey()
-        if np.isfinite(result.needs).all():
-            return result
+    """Survey with every table count listed; again with integrals if some group has too many."""
+    wide = _Surveyor(groups, prior, MAX_WIDTH, np.ones(len(groups.counts), bool))
+    if np.isfinite((result := wide.survey()).needs).all():
+        return result
     grid, ridge, _ = _Surveyor(groups, prior, MIN_COUNT, groups.counts <= MIN_COUNT).survey()
-    wide = _Surveyor(groups, prior, MAX_WIDTH, everything)
     nodes = np.linspace(grid.low, grid.high, len(ridge.log_density))
     return Survey(grid, ridge, wide.needs(log_seatings(wide.counts, nodes, wide.width), ridge))

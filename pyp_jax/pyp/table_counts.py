@@ -5,18 +5,22 @@ rates. The discount and the rates depend strongly on the table counts, so the fi
 sum those out too, and are Metropolis steps with proposals from the survey.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
-from jaxtyping import Array, Float
 
 from pyp_jax.pyp.corpus import Prior
 from pyp_jax.pyp.likelihood import integrate, log_table_weights
 from pyp_jax.pyp.plan import Plan
 from pyp_jax.pyp.survey import Ridge
+
+if TYPE_CHECKING:
+    from jaxtyping import Array, Float
 
 _GAMMA_TRIES = 3  # Each succeeds at least 95% of the time.
 _LOGISTIC_SCALE = 0.6  # The logistic distribution nearest to a standard normal.

@@ -2,13 +2,13 @@
 
 import hashlib
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from pyp_jax.runtime.files import replacing
 from pyp_jax.runtime.progress import log
@@ -16,10 +16,13 @@ from pyp_jax.runtime.progress import log
 Arrays = dict[str, np.ndarray]
 
 _stages: Path | None = None
+_memory: ContextVar[tuple[dict[str, Arrays], set[str]]] = ContextVar("stages in memory")
 
 
 def cache_folder() -> Path:
     """The user's cache folder for pyp-jax, which follows `XDG_CACHE_HOME`."""
+    from platformdirs import user_cache_path
+
     return user_cache_path("pyp-jax", appauthor=False)
 
 
@@ -41,29 +44,68 @@ def digest(*parts: object) -> str:
 
 
 @cache
-def _code_digest() -> str:
+def code_digest() -> str:
     """Changes with any edit to the package or upgrade of a numerical library."""
     from importlib.metadata import version
 
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.rglob("*.py"), *package.glob("data/*.tsv")])
     libraries = ("jax", "jaxlib", "numpy", "numpyro", "optax", "flax")
-    return digest(*(path.read_text("utf-8") for path in sources), *map(version, libraries))
+    return digest(
+        *(np.frombuffer(path.read_bytes(), np.uint8) for path in sources), *map(version, libraries)
+    )
 
 
-def stage(name: str, inputs: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
-    """Return `compute()`, from the cache if it has been run on the same `inputs`.
+@contextmanager
+def remembering(known: dict[str, Arrays]) -> Iterator[set[str]]:
+    """Take stages from `known` first and add every other to it; yield the keys that are used."""
+    used: set[str] = set()
+    token = _memory.set((known, used))
+    try:
+        yield used
+    finally:
+        _memory.reset(token)
+
+
+def read_arrays(path: Path) -> Arrays | None:
+    """The arrays in a file, unless it is missing or damaged."""
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
+        return dict(stored)
+    return None
+
+
+def write_arrays(path: Path, arrays: Arrays) -> None:
+    """Write arrays atomically, without pickle."""
+    with replacing(path) as temporary:
+        np.savez(temporary, allow_pickle=False, **arrays)
+
+
+def stages(
+    name: str, inputs: Sequence[tuple[object, ...]], compute: Callable[[list[int]], list[Arrays]]
+) -> list[Arrays]:
+    """A stage's result for each of several inputs. `compute` gets the positions of the new ones.
 
     A cache that is damaged, full or read-only costs time and nothing else.
     """
-    if _stages is None:
-        return compute()
-    path = _stages / f"{name}-{digest(_code_digest(), *inputs)[:32]}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
-        return dict(stored)
-    arrays = compute()
-    try:
-        with replacing(path) as temporary:
-            np.savez(temporary, allow_pickle=False, **arrays)
-    except OSError as error:
-        log.warning("Could not write to the cache in %s: %s.", _stages, error.strerror)
-    return arrays
+    known, used = _memory.get(({}, set()))
+    keys = [f"{name}-{digest(code_digest(), *own)[:32]}" for own in inputs]
+    used.update(keys)
+    for key in keys if _stages else ():
+        if key not in known and (stored := read_arrays(Path(_stages or "", f"{key}.npz"))):
+            known[key] = stored
+    missing = {key: position for position, key in enumerate(keys) if key not in known}
+    for key, arrays in zip(
+        missing, compute(list(missing.values())) if missing else [], strict=True
+    ):
+        known[key] = arrays
+        try:
+            if _stages:
+                write_arrays(_stages / f"{key}.npz", arrays)
+        except OSError as error:
+            log.warning("Could not write to the cache in %s: %s.", _stages, error.strerror)
+    return [known[key] for key in keys]
+
+
+def stage(name: str, inputs: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
+    """`stages`, for one input."""
+    return stages(name, [inputs], lambda _: [compute()])[0]

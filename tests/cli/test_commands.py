@@ -22,8 +22,13 @@ def test_the_main_job(cli, tmp_path):
     assert "Fine-tuning" not in changed.stderr
 
     cli("fit", "-o", tmp_path / "model.nc")
-    assert cli("wug", "splink", "--from", tmp_path / "model.nc", "--format", "json").stdout == first.stdout
-    classes = cli("wug", "/splɪŋk/", "--from", tmp_path / "model.nc", "--classes", "--format", "tsv")
+    assert (
+        cli("wug", "splink", "--from", tmp_path / "model.nc", "--format", "json").stdout
+        == first.stdout
+    )
+    classes = cli(
+        "wug", "/splɪŋk/", "--from", tmp_path / "model.nc", "--classes", "--format", "tsv"
+    )
     assert len(classes.stdout.splitlines()) == 1 + 8
     checked = cli("diagnose", tmp_path / "model.nc")
     assert "has converged" in checked.stderr
@@ -33,7 +38,9 @@ def test_the_main_job(cli, tmp_path):
 
 def test_an_edited_lexicon_is_not_answered_from_the_cache(cli, verbs, write):
     def ask(text):
-        return cli("wug", "splɪŋ", "--model", "pyp-frequency", "--lexicon", write("v.csv", text)).stdout
+        return cli(
+            "wug", "splɪŋ", "--model", "pyp-frequency", "--lexicon", write("v.csv", text)
+        ).stdout
 
     text = verbs.read_text("utf-8")
     assert ask(text) != ask(text.replace("sæŋ,14", "sæŋ,1400"))
@@ -65,7 +72,9 @@ FEATURES = "ASCII Seg. syllabic\n\t\tsyl\n112 p 0\n116 t 0\n107 k 0\n97 a 1\n105
 
 def test_mgl_writes_the_java_files_and_reports_an_unknown_wug(cli, write, tmp_path):
     write("task.fea", FEATURES)
-    result = cli("mgl", write("task.in", TASK), "-o", tmp_path / "out", "--every", "2", "--no-features")
+    result = cli(
+        "mgl", write("task.in", TASK), "-o", tmp_path / "out", "--every", "2", "--no-features"
+    )
     assert "Not scored" not in result.stderr
     result = cli("mgl", tmp_path / "task.in", "-o", tmp_path / "out")
     assert "'xa' has 'x'" in result.stderr

@@ -11,7 +11,9 @@ PLAIN = {"phonology": False, "impugnment": False}
 
 
 def tutorial(data, **settings):
-    return pj.MinimalGeneralization(**settings).fit(pj.read_lexicon(data / "mgl/celex200/CELEXTop200.in"))
+    return pj.MinimalGeneralization(**settings).fit(
+        pj.read_lexicon(data / "mgl/celex200/CELEXTop200.in")
+    )
 
 
 @pytest.mark.parametrize(
@@ -29,7 +31,11 @@ def test_the_tutorial_s_most_general_rules(data, phonology, suffix, hits, scope,
     rules = tutorial(data, phonology=phonology, impugnment=False).rules()
     own = rules[rules["change"] == f"∅ → {suffix} / _#"]
     widest = own.loc[own["scope"].idxmax()]
-    assert (widest["hits"], widest["scope"], round(widest["confidence"], 3)) == (hits, scope, confidence)
+    assert (widest["hits"], widest["scope"], round(widest["confidence"], 3)) == (
+        hits,
+        scope,
+        confidence,
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,7 +84,9 @@ def test_a_weighting_predicts_what_its_sample_predicts(verbs, score):
     for column, counts in enumerate(weights.T.astype(int)):
         sample = lexicon.take(np.repeat(np.arange(len(lexicon)), counts))
         alone = learner.fit(sample).predict(wugs, explain=False).query("score > 0")
-        expected = dict(zip(zip(alone["wug"], alone["form"], strict=True), alone["score"], strict=True))
+        expected = dict(
+            zip(zip(alone["wug"], alone["form"], strict=True), alone["score"], strict=True)
+        )
         assert batch[column][batch[column] > 0].to_dict() == pytest.approx(expected)
 
 
@@ -108,7 +116,9 @@ def test_a_learning_curve_is_separate_fits(verbs):
 
 def test_wug_time_learning_reaches_beyond_the_rules(verbs):
     lexicon = pj.read_lexicon(verbs)
-    plain, keen = (pj.MinimalGeneralization(wug_time=on).fit(lexicon).predict("bɪt") for on in (False, True))
+    plain, keen = (
+        pj.MinimalGeneralization(wug_time=on).fit(lexicon).predict("bɪt") for on in (False, True)
+    )
     assert "bæt" not in set(plain["form"])
     assert "wug itself" in keen.set_index("form").loc["bæt", "why"]
 
@@ -116,5 +126,5 @@ def test_wug_time_learning_reaches_beyond_the_rules(verbs):
 def test_phonology_that_never_settles_names_the_rule_and_the_word(write):
     write("loop.phon", "np npp\n")
     path = write("loop.in", "Input forms:\nan anp\nen enp\nTest forms:\nin\n")
-    with pytest.raises(pj.InputError, match="np → npp never settles on .np"):
+    with pytest.raises(pj.InputError, match=r"np → npp never settles on .np"):
         pj.MinimalGeneralization().fit(pj.read_lexicon(path))

@@ -21,16 +21,22 @@ def frequency(verbs):
 def test_class_probabilities_are_the_paper_s(model):
     prior = model.posterior["class_prior"].to_numpy().reshape(-1, 3)
     likelihood = np.exp(model.predictive("splɪŋ")["log_base"].to_numpy())
-    found = model.predict_classes("splɪŋ").set_index("class").loc[model.posterior["class"].to_numpy()]
+    found = (
+        model.predict_classes("splɪŋ").set_index("class").loc[model.posterior["class"].to_numpy()]
+    )
     weights = prior.mean(0) * likelihood
     drawn = prior * likelihood / (prior @ likelihood)[:, None]
     np.testing.assert_allclose(found["score"], weights / weights.sum())
-    np.testing.assert_allclose(found[["low", "high"]].T, np.quantile(drawn, [0.025, 0.975], 0), rtol=0.01)
+    np.testing.assert_allclose(
+        found[["low", "high"]].T, np.quantile(drawn, [0.025, 0.975], 0), rtol=0.01
+    )
 
 
 def test_without_lstms_a_new_word_gets_the_class_prior(frequency):
     found = frequency.predict_classes("splɪŋ").set_index("class")["score"]
-    assert found.to_dict() == pytest.approx(frequency.class_prior().set_index("class")["score"].to_dict())
+    assert found.to_dict() == pytest.approx(
+        frequency.class_prior().set_index("class")["score"].to_dict()
+    )
 
 
 def test_the_next_token_is_some_word_in_some_class(frequency):
@@ -78,7 +84,9 @@ def test_a_short_run_says_that_it_has_not_converged(verbs, caplog):
 def test_diagnostics_agree_with_the_fit(model):
     result = pj.diagnose(model, 10)
     assert result.converged
-    assert result.summary["ess_bulk"].min() == pytest.approx(model.arrays["convergence"][1], rel=0.25)
+    assert result.summary["ess_bulk"].min() == pytest.approx(
+        model.arrays["convergence"][1], rel=0.25
+    )
     assert result.spectrum["observed"].sum() == 18
 
 

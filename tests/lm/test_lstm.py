@@ -5,9 +5,10 @@ import numpy as np
 import optax
 import pytest
 
-from pyp_jax.lm import training
+from pyp_jax.lm import stacking, training
 from pyp_jax.lm.gradient import blank_tape, gradient
-from pyp_jax.lm.network import PADDING, initial_params, log_probability, pad, sample_words
+from pyp_jax.lm.network import PADDING, initial_params, log_probability, pad, run, sample_words
+from pyp_jax.lm.stacking import run_jobs
 from pyp_jax.lm.training import RMSProp, Trainer, epoch
 
 SYMBOLS, FEATURES, UNITS = 5, 3, 8
@@ -27,7 +28,9 @@ def reference(params, features, word):
     recurrent, inputs, (bias,) = jnp.split(params["kernel"], [UNITS, UNITS + FEATURES])
     inputs = jnp.vstack([inputs, params["start"] - bias])
     cell = {}
-    for gate, i, h, b in zip("ifgo", *(jnp.split(x, 4, -1) for x in (inputs, recurrent, bias)), strict=True):
+    for gate, i, h, b in zip(
+        "ifgo", *(jnp.split(x, 4, -1) for x in (inputs, recurrent, bias)), strict=True
+    ):
         cell |= {f"i{gate}": {"kernel": i}, f"h{gate}": {"kernel": h, "bias": b}}
     carry, vector, total = (jnp.zeros(UNITS),) * 2, jnp.eye(FEATURES + 1)[-1], 0.0
     for symbol in (*word, 0):
@@ -38,7 +41,9 @@ def reference(params, features, word):
 
 
 def reference_gradient(params, features):
-    return jax.grad(lambda p: -sum(reference(p, features, word) for word in WORDS) / len(WORDS))(params)
+    return jax.grad(lambda p: -sum(reference(p, features, word) for word in WORDS) / len(WORDS))(
+        params
+    )
 
 
 def test_probabilities_match_flax_s_cell(network):
@@ -50,14 +55,19 @@ def test_gradient_matches_autodiff_even_on_a_used_tape(network):
     params, features = jax.device_put(network)
     batch = epoch(pad(WORDS), 8, np.random.default_rng(0))[0]
     tape = jax.tree.map(lambda part: part + jnp.nan, blank_tape(params, *batch.shape))
-    found, _ = jax.jit(gradient)(params, features, batch, tape)
+    found, _ = jax.jit(gradient)(params, features, batch, 9, tape)
     for name, expected in reference_gradient(params, features).items():
         np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
 
 
+def alone(job):
+    return run_jobs([job], devices=[])[0]
+
+
 def test_training_is_plain_rmsprop(network):
     params, features = network
-    found = Trainer(features, RMSProp(0.01), 8).train(params, pad(WORDS), 3, np.random.default_rng(0))
+    trainer = Trainer(features, RMSProp(0.01), 8)
+    found = alone(trainer.train(params, pad(WORDS), 3, np.random.default_rng(0)))
     optimiser = optax.rmsprop(0.01, 0.9, 1e-7)
     state = optimiser.init(params)
     for _ in range(3):
@@ -72,8 +82,58 @@ def test_one_program_serves_every_size_and_setting(network, monkeypatch):
     monkeypatch.setattr(training, "gradient", lambda *a: traces.append(1) or gradient(*a))
     rng = np.random.default_rng(0)
     for copies, epochs, rate in [(1, 1, 0.1), (40, 30, 0.001)]:
-        Trainer(network[1], RMSProp(rate), 3).train(network[0], pad(WORDS * copies), epochs, rng)
+        alone(
+            Trainer(network[1], RMSProp(rate), 3).train(
+                network[0], pad(WORDS * copies), epochs, rng
+            )
+        )
     assert len(traces) == 1
+
+
+def mixed_jobs(network):
+    """Of different lengths, settings and shapes, so that lanes fall idle and are filled again."""
+    params, features = network
+    jobs = [
+        Trainer(features, RMSProp(0.001 * n), 4).train(
+            params, pad(WORDS[n % 3 :] * n), 3 * n, np.random.default_rng(n)
+        )
+        for n in range(11)
+        if n
+    ]
+    stopping = Trainer(features, RMSProp(0.05), 8).train_until_best
+    return [
+        *jobs,
+        stopping(params, pad([(1, 2)]), pad([(3, 4, 3)]), 50, 3, np.random.default_rng(0)),
+    ]
+
+
+@pytest.mark.parametrize("memory", [2**31, 1])
+def test_stacks_sharded_over_devices_match_training_alone(network, monkeypatch, memory):
+    assert jax.local_device_count() == 4
+    seen = []
+    monkeypatch.setattr(stacking, "_HOST_MEMORY", memory)
+    monkeypatch.setattr(
+        stacking,
+        "descend",
+        lambda work, steps: seen.append(work.batches) or training.descend(work, steps),
+    )
+    stacked = run_jobs(mixed_jobs(network))
+    assert {(len(batches), len(batches.sharding.device_set)) for batches in seen} == {
+        (16 if memory > 1 else 4, 4)
+    }
+    for found, job in zip(stacked, mixed_jobs(network), strict=True):
+        for name, expected in alone(job).items():
+            np.testing.assert_allclose(found[name], expected, atol=1e-4)
+
+
+def test_nothing_on_the_device_needs_float64(network):
+    work = next(Trainer(network[1]).train(network[0], pad(WORDS), 1, np.random.default_rng(0)))
+    with jax.enable_x64(True):
+        programs = [
+            training.descend.lower(work, np.ones(len(work.batches), np.int32)),
+            run.lower(*network, pad(WORDS).T),
+        ]
+    assert not any("xf64" in program.as_text() for program in programs)
 
 
 def test_an_epoch_has_every_word_once():
@@ -85,9 +145,13 @@ def test_an_epoch_has_every_word_once():
 def test_early_stopping_keeps_the_best_epoch(network):
     params, features = network
     trainer, words, other = Trainer(features, RMSProp(0.05), 8), pad([(1, 2)]), pad([(3, 4, 3)])
-    stopped = trainer.train_until_best(params, words, other, 200, 3, np.random.default_rng(0))
+    stopped = alone(
+        trainer.train_until_best(params, words, other, 200, 3, np.random.default_rng(0))
+    )
     scores = [
-        log_probability(trainer.train(params, words, n, np.random.default_rng(0)), features, other)
+        log_probability(
+            alone(trainer.train(params, words, n, np.random.default_rng(0))), features, other
+        )
         for n in (1, 2, 3, 200)
     ]
     assert log_probability(stopped, features, other) >= max(scores) - 1e-4

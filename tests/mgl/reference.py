@@ -18,7 +18,9 @@ class Reference:
         changes = {pair.change for pair in pairs}
         self.rules, joined, fresh = set(), set(), words
         while fresh:
-            results = {self.join(rule, word) for rule in fresh for word in words if rule[0] == word[0]}
+            results = {
+                self.join(rule, word) for rule in fresh for word in words if rule[0] == word[0]
+            }
             results = {r for r in results - words - joined if r[1:] != (("", None, True),) * 2}
             copies = {
                 (rival, *rule[1:])
@@ -39,7 +41,9 @@ class Reference:
 
     def join_side(self, side, word):
         literal, ranges, is_open = side
-        shared = next((i for i, (a, b) in enumerate(zip(literal, word, strict=False)) if a != b), None)
+        shared = next(
+            (i for i, (a, b) in enumerate(zip(literal, word, strict=False)) if a != b), None
+        )
         shared = min(len(literal), len(word)) if shared is None else shared
         rest, other = literal[shared:], word[shared:]
         item = self.ranges(rest[0]) if rest else ranges
@@ -59,7 +63,10 @@ class Reference:
 
     @staticmethod
     def within(inner, outer):
-        return all(o is None or (i and o[0] <= i[0] and i[1] <= o[1]) for i, o in zip(inner, outer, strict=True))
+        return all(
+            o is None or (i and o[0] <= i[0] and i[1] <= o[1])
+            for i, o in zip(inner, outer, strict=True)
+        )
 
     def covers(self, general, specific):
         literal, ranges, is_open = general
@@ -103,10 +110,15 @@ class Reference:
         counts = {}
         for rule in self.rules:
             outputs = [(self.output(rule, pair.base), pair.form) for pair in self.pairs]
-            counts[rule] = sum(o == form for o, form in outputs), sum(o is not None for o, _ in outputs)
+            counts[rule] = (
+                sum(o == form for o, form in outputs),
+                sum(o is not None for o, _ in outputs),
+            )
 
         def limit(hits, scope, sign):
-            estimate, margin = estimate_and_margin(np.array(hits), np.array(scope), student_table(75))
+            estimate, margin = estimate_and_margin(
+                np.array(hits), np.array(scope), student_table(75)
+            )
             return float(estimate + sign * margin)
 
         return {

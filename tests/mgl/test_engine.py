@@ -36,7 +36,9 @@ def languages(draw, multi_part=True):
     width = int(rng.integers(0, 4))
     rows = {s: tuple(rng.integers(-1, 3, width).tolist()) for s in SEGMENTS}
     processes = [PROCESSES[i] for i in rng.choice(len(PROCESSES), rng.integers(1, 5))]
-    bases = ["".join(rng.choice(list(SEGMENTS), rng.integers(1, 6))) for _ in range(rng.integers(1, 22))]
+    bases = [
+        "".join(rng.choice(list(SEGMENTS), rng.integers(1, 6))) for _ in range(rng.integers(1, 22))
+    ]
     typed = [(base, processes[rng.integers(len(processes))](base)) for base in bases]
     pairs = split_pairs(typed)[0] if multi_part and rng.integers(2) else [align(*p) for p in typed]
     return pairs, Features.from_rows("xyz"[:width], rows)
@@ -45,16 +47,23 @@ def languages(draw, multi_part=True):
 def spelled_out(grammar, features, scores=None, column=0):
     """The rules in force, in the reference's form."""
     training, found = grammar.training, {}
-    literals = [text[::-1] for text in training.tries.left.literals()], training.tries.right.literals()
+    literals = (
+        [text[::-1] for text in training.tries.left.literals()],
+        training.tries.right.literals(),
+    )
 
     def side(texts, node, code):
         if code in (ANYTHING, END):
             return texts[node], None, code == ANYTHING
-        ranges = {k: (a, b) for k, a, b in features.ranges(training.classes.feature_bits(code >> 1))}
+        ranges = {
+            k: (a, b) for k, a, b in features.ranges(training.classes.feature_bits(code >> 1))
+        }
         return texts[node], tuple(map(ranges.get, range(len(features.names)))), not code & 1
 
     values = (array[:, column] for array in scores or grammar.scores)
-    for change, *nodes, left, right, hits, scope, confidence in zip(*grammar.rules, *values, strict=True):
+    for change, *nodes, left, right, hits, scope, confidence in zip(
+        *grammar.rules, *values, strict=True
+    ):
         if hits:
             rule = training.changes[change], *map(side, literals, nodes, (left, right))
             found[rule] = hits, scope, confidence
@@ -69,7 +78,9 @@ def assert_same(found, expected):
 
 def outputs(grammar, wugs, features, scores=None, column=0):
     hits, scope, confidence = scores or grammar.scores
-    wug, change, position, rule = best_rules(grammar, wugs, features.bits(), hits > 0, [confidence, scope])
+    wug, change, position, rule = best_rules(
+        grammar, wugs, features.bits(), hits > 0, [confidence, scope]
+    )
     forms = grammar.training.outputs([wugs[i] for i in wug], change, position)
     return {
         (w, grammar.training.changes[c]): (form, round(confidence[r, column], 12))
@@ -99,7 +110,9 @@ def test_rules_and_wug_outputs_match_the_reference(language, wugs):
 
 
 @settings(max_examples=250)
-@given(languages(False), st.lists(st.text(SEGMENTS, min_size=2, max_size=3), max_size=9), st.booleans())
+@given(
+    languages(False), st.lists(st.text(SEGMENTS, min_size=2, max_size=3), max_size=9), st.booleans()
+)
 def test_phonology_and_doppelgangers_match_the_reference(language, illegal, given_repairs):
     pairs, features = language
     repairs = [(C + A, C + B), (D + D, E + D)] if given_repairs else discover(pairs, illegal)
@@ -143,4 +156,6 @@ def test_jax_and_small_chunks_give_what_numpy_gives(language):
 
 def test_student_values_follow_the_java_steps_at_any_level():
     assert student_table(75)[[1, 7, 8, 9, 100, 101]].tolist() == [1, 0.71, 0.71, 0.70, 0.68, 0.67]
-    assert student_table(80)[[2, 16, 18, 1001]] == pytest.approx([1.0607, 0.862, 0.862, 0.842], abs=1e-4)
+    assert student_table(80)[[2, 16, 18, 1001]] == pytest.approx(
+        [1.0607, 0.862, 0.862, 0.842], abs=1e-4
+    )

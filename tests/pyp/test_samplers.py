@@ -53,7 +53,9 @@ def enumerate_posterior(corpus, prior):
         by_class, count = np.bincount(corpus.classes, tables), tables.sum()
         weight = prod(b + k * a for k in range(count))
         weight = weight * prod(j - a for own in seating for size in own for j in range(1, size))
-        log_classes = sum(lgamma(t + alpha) for t in by_class) - lgamma(count + len(by_class) * alpha)
+        log_classes = sum(lgamma(t + alpha) for t in by_class) - lgamma(
+            count + len(by_class) * alpha
+        )
         weight = weight * np.exp(log_classes + tables @ corpus.log_base)
         first_class = (by_class[0] + alpha) / (count + len(by_class) * alpha)
         fresh = (b + count * a) * first_class * np.exp(corpus.log_base[0])
@@ -104,7 +106,9 @@ LARGE = {
 def nuts(corpus):
     with float64():
         likelihood = GibbsKernel().plan(corpus, Prior()).likelihood
-        mcmc = MCMC(NUTS(pitman_yor, dense_mass=True), num_warmup=500, num_samples=2500, progress_bar=False)
+        mcmc = MCMC(
+            NUTS(pitman_yor, dense_mass=True), num_warmup=500, num_samples=2500, progress_bar=False
+        )
         mcmc.run(jax.random.PRNGKey(0), Prior(), len(corpus.class_sizes), likelihood)
         return jax.device_get(mcmc.get_samples(group_by_chain=True))
 
@@ -134,7 +138,14 @@ def test_the_crowded_corpus_is_integrated():
 def test_every_chain_method_gives_the_same_draws(kernel):
     def run(method):
         sampler = GibbsKernel(kernel)
-        mcmc = MCMC(sampler, num_warmup=5, num_samples=20, num_chains=2, chain_method=method, progress_bar=False)
+        mcmc = MCMC(
+            sampler,
+            num_warmup=5,
+            num_samples=20,
+            num_chains=2,
+            chain_method=method,
+            progress_bar=False,
+        )
         with float64():
             mcmc.run(jax.random.PRNGKey(0), sampler.plan(TINY, Prior()))
             return np.array(mcmc.get_samples(group_by_chain=True)["discount"])
@@ -149,7 +160,9 @@ def test_every_chain_method_gives_the_same_draws(kernel):
 def test_a_run_does_not_depend_on_its_chain_method(method):
     options = {"num_chains": 2, "num_warmup": 30, "num_samples": 70}
     found = sample_posterior(TINY, Prior(), 0, chain_method=method, **options)
-    np.testing.assert_allclose(found.discount, sample_posterior(TINY, Prior(), 0, **options).discount)
+    np.testing.assert_allclose(
+        found.discount, sample_posterior(TINY, Prior(), 0, **options).discount
+    )
 
 
 @pytest.mark.parametrize("tokens", [100, 10**4, 10**7])

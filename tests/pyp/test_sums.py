@@ -26,7 +26,9 @@ def test_leaps_match_the_recurrence():
     counts = np.array([1, 2, 17, 130, 131, 1500])
     table = log_seatings(counts, LOGITS, 32)
     for index, count in enumerate(counts):
-        np.testing.assert_allclose(table[:, index, :count], recurrence(count, LOGITS)[:, :32], atol=1e-8)
+        np.testing.assert_allclose(
+            table[:, index, :count], recurrence(count, LOGITS)[:, :32], atol=1e-8
+        )
         assert np.isneginf(table[:, index, count:]).all()
 
 
@@ -37,7 +39,9 @@ def test_the_integral_matches_the_recurrence_from_one_table_to_all(count):
         log_rates = typical + np.r_[np.linspace(-25, 3, 60), np.linspace(-0.3, 0.3, 40)]
         expected = logsumexp(row + log_rates[:, None] * np.arange(1, count + 1), 1)
         with float64():
-            found = np.array(jax.jit(log_sum_over_tables)(np.full(100, count * 1.0), logit, log_rates))
+            found = np.array(
+                jax.jit(log_sum_over_tables)(np.full(100, count * 1.0), logit, log_rates)
+            )
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-6)
 
 
@@ -59,7 +63,10 @@ def test_the_planned_likelihood_is_the_full_sum_wherever_the_posterior_is(counts
         nodes = np.linspace(*likelihood.grid, len(ridge.log_density))
         likely = np.flatnonzero(ridge.log_density > ridge.log_density.max() - 8)
         for node in likely[[0, len(likely) // 2, -1]]:
-            logit, log_rate = nodes[node] + 0.37 * (nodes[1] - nodes[0]), float(ridge.log_rates[node, 0])
+            logit, log_rate = (
+                nodes[node] + 0.37 * (nodes[1] - nodes[0]),
+                float(ridge.log_rates[node, 0]),
+            )
             logit = min(logit, nodes[-1])
             rows = {n: recurrence(n, np.array([logit]))[0] for n in set(counts)}
             # A type heard once has its base probability left out, as a constant.

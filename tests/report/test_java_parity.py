@@ -30,7 +30,11 @@ def ours(data, folder, run, shuffle=False, **options):
 
 def theirs(data, folder, name):
     path = data / "mgl" / folder / name
-    raw = path.read_bytes() if path.exists() else gzip.decompress(path.with_name(f"{name}.gz").read_bytes())
+    raw = (
+        path.read_bytes()
+        if path.exists()
+        else gzip.decompress(path.with_name(f"{name}.gz").read_bytes())
+    )
     return raw.decode()
 
 
@@ -68,27 +72,37 @@ def test_wug_outputs(data, folder, run):
             assert run in "bc"
             assert form in (wug, "pa" + wug, "a" + wug)
             assert confidence < 0.3
-        elif not (form.endswith("ˈof") and wug.endswith("ˈYf")):  # Rife: a side closed by row order.
+        elif not (
+            form.endswith("ˈof") and wug.endswith("ˈYf")
+        ):  # Rife: a side closed by row order.
             assert found[wug, form] == pytest.approx(confidence, abs=1e-9), (wug, form)
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS)
 def test_rules_and_phonology(data, folder, run):
     files = ours(data, folder, run)
-    assert Counter(files.overview().split("\n")) == Counter(theirs(data, folder, f"{run}.out").split("\n"))
+    assert Counter(files.overview().split("\n")) == Counter(
+        theirs(data, folder, f"{run}.out").split("\n")
+    )
     text, reference = files.rules(), theirs(data, folder, f"{run}.rules")
     assert text.splitlines()[0] == reference.splitlines()[0]
     found, expected = ({tuple(row[1:10]): row[10:] for row in rows(t)} for t in (text, reference))
     assert (len(expected.keys() - found), len(found.keys() - expected)) == DIFFERENCES[folder][run]
     differing = [rule for rule in found.keys() & expected.keys() if found[rule] != expected[rule]]
     # The Java learner does not recount after a late repair, which spoils "withdrew".
-    assert [rule[:3] for rule in differing] == [("ɔ", "->", "u")] * ((folder, run) == ("celex4253", "c"))
+    assert [rule[:3] for rule in differing] == [("ɔ", "->", "u")] * (
+        (folder, run) == ("celex4253", "c")
+    )
 
 
-@pytest.mark.parametrize(("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True)))
+@pytest.mark.parametrize(
+    ("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True))
+)
 def test_other_scores(data, suffix, column):
     text = ours(data, "celex200", "c").texts()[suffix]
-    found, expected = ({(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}")))
+    found, expected = (
+        {(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}"))
+    )
     assert {len(row) for row in found.values()} == {len(text.splitlines()[0].split("\t"))}
     assert expected.keys() - found.keys() == {("mˈɪp", "//0")}
     for key, row in found.items():
@@ -103,13 +117,19 @@ def test_other_scores(data, suffix, column):
 
 def test_row_order_changes_only_the_lists_of_examples(data):
     first, second = (ours(data, "celex200-wugs", "c", shuffle) for shuffle in (False, True))
-    assert [row[:22] for row in rows(first.summary())] == [row[:22] for row in rows(second.summary())]
+    assert [row[:22] for row in rows(first.summary())] == [
+        row[:22] for row in rows(second.summary())
+    ]
     assert [row[:14] for row in rows(first.rules())] == [row[:14] for row in rows(second.rules())]
     assert first.overview() == second.overview()
 
 
 def test_wug_time_learning_finds_the_java_learner_s_rules(data):
-    added = {row[4]: (row[19], row[18], row[21]) for row in rows(ours(data, "celex200", "c", wug_time=True).summary()) if row[1].endswith("W")}
+    added = {
+        row[4]: (row[19], row[18], row[21])
+        for row in rows(ours(data, "celex200", "c", wug_time=True).summary())
+        if row[1].endswith("W")
+    }
     assert added["mˈɪpəd"] == ("13", "52", "0.034")
     assert added["splˈɪŋt"] == ("8", "18", "0.367")
     assert added["splˈæŋ"] == ("2", "3", "0.396")

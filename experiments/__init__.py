@@ -1,0 +1,1 @@
+"""Published results, reproduced through the public API. Run each with `python -m`."""

@@ -1,0 +1,92 @@
+"""Every run behind `experiments.paper`. Each is kept in a folder, and is not run again."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+import pyp_jax as pj
+
+SIZES = [100, 1_000, 10_000, 100_000, 1_000_000]
+SEEDS = list(range(10))
+LEXICONS = ["english", "english-bnc"]
+PYTORCH_DEFAULTS = {"learning_rate": 0.01, "decay": 0.99, "epsilon": 1e-16}
+_GRID = {"lexicon": LEXICONS, "tokens": SIZES, "seed": SEEDS}
+_FEWER = {"tokens": SIZES[::2], "seed": SEEDS[:5]}
+SWEEPS = {
+    "full": {"model": "pyp", "grid": _GRID},
+    "frequency": {"model": "pyp-frequency", "grid": _GRID},
+    "pytorch-optimiser": {**PYTORCH_DEFAULTS, "grid": _FEWER},
+    "short-fine-tuning": {"finetune_epochs": 5, "grid": _FEWER},
+    "priors": {
+        "grid": {
+            "tokens": [100, 10_000],
+            "concentration": [0.1, 1, 10, 100],
+            "class_smoothing": [0.01, 0.1, 1, 10],
+            "seed": SEEDS[:3],
+        }
+    },
+}
+
+
+def sweep(name: str, folder: Path) -> xr.Dataset:
+    """One of the sweeps, on Cuskley's 15 verbs."""
+    if not (folder / name / "results.nc").exists():
+        pj.sweep({"judgements": "cuskley-2015", **SWEEPS[name]}, folder / name)
+    return pj.load_sweep(folder / name)
+
+
+def kept(path: Path, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """A table, computed once."""
+    if not path.exists():
+        pj.write_table(compute(), path)
+    return pd.read_csv(path)
+
+
+def seating_traces() -> pd.DataFrame:
+    """The paper's own sampler for its 100 sweeps, beside the posterior from the default kernel."""
+    tables = []
+    for name in LEXICONS:
+        for tokens in SIZES:
+            lexicon = pj.read_lexicon(name).sample(tokens)
+            exact = pj.PitmanYorFrequency().fit(lexicon).posterior["discount"]
+            learner = pj.PitmanYorFrequency(kernel="seating", chains=2, warmup=0, draws=50)
+            table = learner.fit(lexicon).posterior["discount"].to_dataframe().reset_index()
+            labels = {
+                "lexicon": name,
+                "tokens": tokens,
+                "mean": float(exact.mean()),
+                "sd": float(exact.std()),
+            }
+            tables.append(table.assign(sweep=2 * table["draw"] + 2, **labels))
+    return pd.concat(tables)
+
+
+def class_discrimination() -> pd.DataFrame:
+    """The log probability of 30 unseen forms of each of two classes, under each one's LSTM."""
+    rows, classes = [], ("Regular", "Vowel Change")
+    for name in LEXICONS:
+        whole = pj.read_lexicon(name)
+        labels = np.array(whole.columns["class"])
+        members = {label: whole.take(np.flatnonzero(labels == label)) for label in classes}
+        for seed in SEEDS:
+            rng = np.random.default_rng(seed)
+            heard = {label: own.sample(200, seed) for label, own in members.items()}
+            seen = {base for own in heard.values() for base in own.bases}
+            unseen = {label: sorted(set(own.bases) - seen) for label, own in members.items()}
+            tests = {
+                label: [own[i] for i in rng.permutation(len(own))[:30]]
+                for label, own in unseen.items()
+            }
+            for trained, lexicon in heard.items():
+                model = pj.PitmanYor().fit(lexicon, seed)
+                for tested, bases in tests.items():
+                    scores = model.predictive([f"/{' '.join(base)}/" for base in bases])["log_base"]
+                    run = {"lexicon": name, "seed": seed, "trained": trained, "types": len(lexicon)}
+                    rows += [
+                        run | {"tested": tested, "length": len(base), "log_base": score}
+                        for base, score in zip(bases, scores, strict=True)
+                    ]
+    return pd.DataFrame(rows)

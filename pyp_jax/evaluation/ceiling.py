@@ -1,0 +1,46 @@
+"""The noise ceiling: the best correlation that any model could expect with these people."""
+
+import numpy as np
+import pandas as pd
+
+from pyp_jax.evaluation.statistics import pearson
+
+_SPLITS = 500
+_LEAST_PARTICIPANTS = 4
+
+
+def item_values(trials: pd.DataFrame, queries: np.ndarray, rated: bool) -> np.ndarray:
+    """Each item's mean rating, or its share of its wug's answers; NaN without data.
+
+    Args:
+        trials: With columns `item` and `value`.
+        queries: The wug of each item.
+        rated: Whether values are ratings, not counts.
+    """
+    items, values = trials["item"].to_numpy(), trials["value"].to_numpy()
+    sizes, sums = (np.bincount(items, weights, len(queries)) for weights in (None, values))
+    with np.errstate(invalid="ignore"):
+        return sums / (sizes if rated else np.bincount(queries, sums)[queries])
+
+
+def split_halves(
+    trials: pd.DataFrame, queries: np.ndarray, rated: bool, rng: np.random.Generator
+) -> np.ndarray | None:
+    """Item means in random halves of the participants, of shape (2, splits, items), if enough."""
+    trials = trials.loc[trials["participant"] != "", ["item", "value", "participant"]]
+    people, names = pd.factorize(trials.pop("participant"), sort=True)
+    if len(names) < _LEAST_PARTICIPANTS:
+        return None
+    sides = (rng.permutation(len(names))[people] % 2 for _ in range(_SPLITS))
+    halves = [[item_values(trials[side == k], queries, rated) for k in (0, 1)] for side in sides]
+    return np.array(halves).swapaxes(0, 1)
+
+
+def noise_ceiling(halves: np.ndarray) -> float:
+    """The root of the mean split-half reliability, stepped up by Spearman and Brown's formula."""
+    both = np.isfinite(halves).all(0).astype(float)
+    correlations = pearson(*np.nan_to_num(halves), weights=both)  # type: ignore[misc]
+    if not np.isfinite(correlations).any():
+        return np.nan
+    half = max(float(np.nanmean(correlations)), 0)
+    return float(np.sqrt(2 * half / (1 + half)))

@@ -1,0 +1,76 @@
+"""Correlations and likelihoods under many resamplings of the wugs at once."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float
+
+from pyp_jax.learners.model import INTERVAL
+
+Values = Float[np.ndarray, "*samples items"]
+Weights = Float[np.ndarray, "samples items"]
+COLUMNS = ["group", "class", "metric", "model", "versus", "n", "value", "low", "high"]
+_MOST_WEIGHTS = 20_000_000
+
+
+def resample(units: np.ndarray, replicates: int, rng: np.random.Generator) -> Weights:
+    """Each item's weight: 1 in the first row, then its unit's draws in each replicate."""
+    names, numbers = np.unique(units, return_inverse=True)
+    replicates = min(replicates, max(100, _MOST_WEIGHTS // len(units)))
+    drawn = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), replicates)
+    return np.vstack([np.ones(len(units)), drawn[:, numbers]])
+
+
+def mean(values: Values, weights: Weights) -> Float[np.ndarray, " samples"]:
+    """The weighted mean."""
+    with np.errstate(invalid="ignore"):
+        return (weights * values).sum(1) / weights.sum(1)
+
+
+def pearson(x: Values, y: Values, weights: Weights) -> Float[np.ndarray, " samples"]:
+    """Pearson's r; NaN where either side is constant."""
+    dx, dy = x - mean(x, weights)[:, None], y - mean(y, weights)[:, None]
+    spreads = [np.sqrt(mean(d**2, weights)) for d in (dx, dy)]
+    # Rounding leaves a constant with a tiny spread.
+    varies = (spreads[0] > 1e-12 * np.abs(x).max()) & (spreads[1] > 1e-12 * np.abs(y).max())
+    return mean(dx * dy, weights) / np.where(varies, spreads[0] * spreads[1], np.nan)
+
+
+def _ranks(values: Float[np.ndarray, " items"], weights: Weights) -> Weights:
+    order = np.argsort(values)
+    _, starts, inverse = np.unique(values[order], return_index=True, return_inverse=True)
+    tied = np.add.reduceat(weights[:, order], starts, 1)
+    return (tied.cumsum(1) - tied / 2)[:, inverse[np.argsort(order)]]
+
+
+def spearman(x: Values, y: Values, weights: Weights) -> Float[np.ndarray, " samples"]:
+    """Spearman's rho, with each replicate ranked afresh."""
+    return pearson(_ranks(x, weights), _ranks(y, weights), weights)
+
+
+def regression_log_likelihood(x: Values, y: Values, weights: Weights) -> np.ndarray:
+    """Of y under the best straight line through x, with normal errors."""
+    variance = mean((y - mean(y, weights)[:, None]) ** 2, weights)
+    residual = variance * (1 - np.nan_to_num(pearson(x, y, weights)) ** 2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return -weights.sum(1) / 2 * (np.log(2 * np.pi * residual) + 1)
+
+
+def _estimate(samples: np.ndarray) -> dict[str, float]:
+    finite = samples[1:][np.isfinite(samples[1:])]
+    low, high = np.quantile(finite, INTERVAL) if len(finite) else (np.nan, np.nan)
+    return {"value": float(samples[0]), "low": float(low), "high": float(high)}
+
+
+def compare(
+    by_model: Mapping[str, np.ndarray], labels: Mapping[str, Any]
+) -> Iterator[dict[str, Any]]:
+    """A row for each model's figure, and one for each paired difference, with their intervals."""
+    for name, samples in by_model.items():
+        yield {**labels, "model": name, "versus": "", **_estimate(samples)}
+    for first, second in combinations(by_model, 2):
+        with np.errstate(invalid="ignore"):
+            difference = by_model[first] - by_model[second]
+        yield {**labels, "model": first, "versus": second, **_estimate(difference)}
