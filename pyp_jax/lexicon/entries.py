@@ -40,23 +40,24 @@ def _variants(text: str, separators: str) -> list[str]:
 def _unheaded_columns(layout: Layout) -> dict[str, int]:
     """After the base and the form come a count, or UniMorph's tag and then perhaps a count."""
     roles = dict(layout.roles)
-    if layout.header or roles != {"base": 0, "form": 1}:
+    if layout.header or len(roles) > 2 or layout.others or roles["form"] != roles["base"] + 1:
         return roles
-    for column in (2, 3):
+    third = roles["form"] + 1
+    for column in (third, third + 1):
         cells = [row.get(column) for row in layout.rows[:1000] if row.get(column) not in MISSING]
         if 2 * sum(map(is_number, cells)) > len(cells):
             return roles | {"count": column}
-        if column > 2 or not cells:
+        if column > third or not cells:
             break
         if 2 * sum(";" in cell or cell.isupper() for cell in cells) <= len(cells):
             row = next(
                 row
                 for row in layout.rows
-                if row.get(2) not in MISSING and not is_number(row.get(2))
+                if row.get(third) not in MISSING and not is_number(row.get(third))
             )
             raise layout.table.error(
                 row,
-                f"{row.get(2)!r} is neither a count nor a UniMorph tag. Add a header, or name "
+                f"{row.get(third)!r} is neither a count nor a UniMorph tag. Add a header, or name "
                 "the columns in order, as in --columns base,form,class.",
             )
         roles["cell"] = column

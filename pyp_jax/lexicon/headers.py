@@ -173,7 +173,8 @@ def find_layout(
             "as in --columns "
             f"{','.join(f'{r}={c}' for r, c in zip(required, first.cells, strict=False))}.",
         )
-    found = placed or {role: position for position, role in enumerate(required)}
+    margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in table.rows[index:])
+    found = placed or {role: position for position, role in enumerate(required, margin)}
     if missing := [role for role in required if role not in found]:
         raise InputError(
             f"--columns does not say which column of {table.name} is the {missing[0]}."
@@ -189,7 +190,14 @@ def _split(found: dict[str, int], roles: Sequence[str]) -> tuple[dict[str, int],
 
 
 def _with_header(table: Table, index: int, found: dict[str, int], roles: Sequence[str]) -> Layout:
-    header = table.rows[index]
+    header, below = table.rows[index], table.rows[index + 1 : index + 200]
+    # R writes no header over its column of row numbers.
+    if below and all(
+        r.cells[0].isdigit() and r.cells[len(header.cells) :] == [r.cells[-1]] != [""]
+        for r in below
+    ):
+        header = header._replace(cells=["", *header.cells])
+        found = {role: column + 1 for role, column in found.items()}
     known, others = _split(found, roles)
     for column, name in enumerate(map(_key, header.cells)):
         if name and column not in found.values() and name not in roles:

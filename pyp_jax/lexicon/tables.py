@@ -68,7 +68,8 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{path}, line {line}: the text is not {error.encoding}. Name its encoding with "
+            f"{path}, line {line}: the text is not {encoding or error.encoding}. Name its "
+            "encoding with "
             "--encoding (cp1252 for Windows, mac_roman for old Macs), or save it as UTF-8."
         ) from None
 

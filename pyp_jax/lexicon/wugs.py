@@ -42,16 +42,21 @@ def stream_wugs(
     table, rest = stream_table(source, encoding)
     layout = find_layout(table, ["wug"], ["form", "cell"], columns)
     roles, lacking, found = layout.roles, [], False
-    if not layout.header and columns is None and any(row.get(1) for row in layout.rows):
-        roles = roles | {"form": 1}
+    if (
+        not layout.header
+        and columns is None
+        and any(row.get(roles["wug"] + 1) for row in layout.rows)
+    ):
+        roles = roles | {"form": roles["wug"] + 1}
     for note in layout.notes:
         log.info("%s: %s", table.name, note)
     named = layout.others | {name: roles[name] for name in ["cell"] if name in roles}
     for row in chain(layout.rows, rest):
-        text, form, found = row.get(roles["wug"]), row.get(roles.get("form")), True
+        text, form = row.get(roles["wug"]), row.get(roles.get("form"))
         if text in MISSING:
             lacking.append(row)
         else:
+            found = True
             values = tuple((name, row.get(column)) for name, column in named.items())
             yield Wug(text, None if form in MISSING else form, values)
     if lacking:

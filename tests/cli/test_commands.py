@@ -89,3 +89,18 @@ def test_mgl_lists_every_training_segment_without_features(cli, write, tmp_path)
     lines = cli("mgl", path, "-o", tmp_path / "out", status=2).stderr.splitlines()
     assert lines[1:] == ["  'z' in za (line 3)", "  'o' in po (line 5)"]
     assert not (tmp_path / "out").exists()
+
+
+def test_evaluate_compares_models_and_exports(cli, verbs, write, tmp_path):
+    ratings = write(
+        "ratings.csv", "wug,form,rating\nsplɪŋ,splæŋ,4\nsplɪŋ,splɪŋd,5\nblɔk,bluk,1\nblɔk,blɔkt,7\n"
+    )
+    models = ["--lexicon", verbs, "--model", "mgl", "--model", "ending", "--set", "confidence=90"]
+    result = cli("evaluate", ratings, *models, "--export", tmp_path / "trials.csv")
+    assert "mgl − ending" in result.stdout
+    assert "No model derives 1 of the 4 answers" in result.stderr
+    assert (tmp_path / "trials.csv").read_text("utf-8").startswith("wug,form,rating,mgl,ending\n")
+    rows = json.loads(cli("evaluate", *models, "--format", "json").stdout)
+    assert [(row["metric"], row["n"]) for row in rows] == [("accuracy", 18)] * 3
+    cli("report", "blɔk", *models, "--judgements", ratings, "-o", tmp_path / "report.html")
+    assert "blɔkt" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,5 +1,8 @@
 """What holds for every model."""
 
+from itertools import count
+
+import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
@@ -98,3 +101,8 @@ def test_damaged_foreign_and_newer_files_are_refused(verbs, tmp_path):
         path.write_bytes(contents)
         with pytest.raises(pj.InputError, match=message):
             pj.load(path)
+
+
+def test_prediction_streams(model):
+    endless = ("b" + "".join("aɪɔk"[int(digit)] for digit in np.base_repr(n, 4)) for n in count())
+    assert next(model.records(endless, explain=False))["wug"] == "ba"

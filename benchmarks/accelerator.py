@@ -1,0 +1,112 @@
+"""Check this machine's devices against its CPU, then time the paper's grid on them.
+
+It needs only JAX, NumPyro, Flax, optax, xarray and pandas. If PyTorch is there and sees a GPU,
+cuDNN's LSTMs are timed too.
+"""
+
+import argparse
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+
+import jax
+import numpy as np
+
+import pyp_jax as pj
+from benchmarks.harness import row, seconds
+from experiments.pages import markdown
+from experiments.paper_runs import SEEDS, SIZES
+from pyp_jax.lexicon import english
+from pyp_jax.lm.network import initial_params, log_probability, pad
+from pyp_jax.lm.stacking import run_jobs
+from pyp_jax.lm.training import Trainer
+from pyp_jax.phonology.features import Features
+from pyp_jax.runtime.cache import Arrays, remembering
+
+_TOLERANCE = 0.05  # In log probability. GPUs multiply with ten bits of mantissa by default.
+
+
+def _lexicon() -> pj.Lexicon:
+    """The built-in verbs; without panphon's table, with random features of about its width."""
+    if not find_spec("panphon"):
+        draw = np.random.default_rng(0).integers
+        Features.from_ipa = lambda segments: Features.from_rows(  # type: ignore[method-assign]
+            list("abcdefghijklmnopqrstuv"),
+            {s: tuple(draw(2, size=22).tolist()) for s in sorted(segments)},
+        )
+    return english.english()
+
+
+def largest_difference(lexicon: pj.Lexicon) -> float:
+    """Between networks trained stacked on all devices, and one by one on the CPU."""
+    inputs = np.pad(lexicon.features.vectors(), ((1, 0), (0, 0))).astype(np.float32)
+    words = pad([list(map(ord, lexicon.code.encode(base))) for base in lexicon.bases[:256]])
+
+    def scores(devices: list) -> np.ndarray:
+        generators = map(np.random.default_rng, range(8))
+        jobs = [
+            Trainer(inputs).train(
+                initial_params(*inputs.shape, 128, rng), words[: 32 * size], 3, rng
+            )
+            for size, rng in enumerate(generators, 1)
+        ]
+        return np.array([log_probability(own, inputs, words) for own in run_jobs(jobs, devices)])
+
+    stacked = scores(jax.local_devices())
+    with jax.default_device(jax.devices("cpu")[0]):
+        return float(np.abs(stacked - scores([])).max())
+
+
+def main() -> None:
+    """Run the check, and the benchmark unless the check fails."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check-only", action="store_true")
+    options, lexicon = parser.parse_args(), _lexicon()
+    difference = largest_difference(lexicon)
+    print(
+        f"On {jax.local_devices()}, log probabilities differ from the CPU's by at most "
+        f"{difference:.1e}."
+    )
+    if not difference <= _TOLERANCE:
+        sys.exit(f"That is over the tolerance of {_TOLERANCE}.")
+    if options.check_only:
+        return
+    jax.clear_caches()
+    learner, stages = pj.PitmanYor(), dict[str, Arrays]()
+    fits = [
+        (learner, lexicon.sample(tokens, seed), seed) for tokens in SIZES[::-1] for seed in SEEDS
+    ]
+
+    def sample(fit: tuple) -> None:
+        with remembering(stages):
+            learner.fit(*fit[1:])
+
+    with remembering(stages):
+        training = seconds(lambda: learner.share(fits))
+    with ThreadPoolExecutor() as threads:
+        whole = training + seconds(lambda: list(threads.map(sample, fits)))
+    rows = [
+        row("the paper's grid, with compilation", f"{whole:.0f} s", "60 s", whole / 60, at_most=1)
+    ]
+    if find_spec("torch") and __import__("torch").cuda.is_available():
+        from benchmarks.torch_lstm import train_learner
+
+        slow = len(SEEDS) * seconds(
+            lambda: [train_learner(own, "cuda") for _, own, seed in fits if not seed]
+        )
+        rows.append(
+            row(
+                "its LSTMs, against cuDNN's one by one",
+                f"{training:.0f} s",
+                f"{slow:.0f} s",
+                slow / training,
+                at_least=5,
+            )
+        )
+    else:
+        rows.append(row("its LSTMs (no PyTorch with a GPU to compare)", f"{training:.0f} s"))
+    print(markdown(rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""What every benchmark shares: one core, clocks, and a row for each target."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+
+from experiments.pages import publish
+
+COMMAND = [sys.executable, "-m", "pyp_jax"]
+
+
+def start(description: str | None, cores: int = 1, **options: str) -> argparse.Namespace:
+    """Read the options, and confine this process and its children. Call it before JAX starts."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--write", action="store_true", help="put the results in docs/benchmarks.md"
+    )
+    for name, meaning in options.items():
+        parser.add_argument(f"--{name}", help=meaning)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+    return parser.parse_args()
+
+
+def seconds(job: Callable[[], object], repeats: int = 1) -> float:
+    """The median time of a job."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def run(command: Sequence[object], cache: str = "", cwd: str | None = None) -> float:
+    """Run a program to its end, with its own cache folder, and give its peak memory in MB."""
+    environment = os.environ | {"XDG_CACHE_HOME": cache}
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(list(map(str, command)), env=environment, cwd=cwd, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return usage.ru_maxrss / 1000
+
+
+def row(
+    what: str, ours: str, baseline: str = "", ratio: float | None = None, **target: float
+) -> dict[str, str]:
+    """A measurement. The target is `at_least` or `at_most` a ratio."""
+    found = {"measure": what, "ours": ours, "baseline": baseline}
+    found["ratio"] = (
+        "" if ratio is None else f"{ratio:,.{0 if ratio >= 100 else 2 if ratio < 10 else 1}f}"
+    )
+    for kind, bound in target.items():
+        met = ratio is not None and (ratio >= bound if kind == "at_least" else ratio <= bound)
+        found["target"] = f"{kind.replace('_', ' ')} {bound:g}: {'met' if met else '**missed**'}"
+    return found
+
+
+def finish(name: str, rows: Sequence[dict[str, str]], options: argparse.Namespace) -> None:
+    """Print the rows, and put them in the manual if asked."""
+    publish("benchmarks.md", name, rows, options.write)

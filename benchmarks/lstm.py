@@ -1,0 +1,82 @@
+"""LSTM training against PyTorch, and the compilation of a first fit."""
+
+import statistics
+
+import jax
+import numpy as np
+
+import pyp_jax as pj
+from benchmarks.harness import finish, row, seconds, start
+from pyp_jax.lm.network import initial_params, pad
+from pyp_jax.lm.stacking import run_jobs
+from pyp_jax.lm.training import Trainer
+
+_EPOCHS = 8
+
+
+def _first_fit(lexicon: pj.Lexicon) -> tuple[float, float]:
+    """The seconds that a fit and a prediction spend tracing, lowering and compiling; and in all."""
+    spans: list[tuple[float, float]] = []
+    jax.monitoring.register_event_time_span_listener(
+        lambda event, began, ended, **_: (
+            spans.append((began, ended)) if "compile" in event else None
+        )
+    )
+    jax.clear_caches()
+    whole = seconds(lambda: pj.PitmanYor().fit(lexicon).predict("splink"))
+    total, reached = 0.0, 0.0
+    for began, ended in sorted(spans):  # Spans nest, so each moment is counted once.
+        total, reached = total + max(0, ended - max(began, reached)), max(reached, ended)
+    return total, whole
+
+
+def main() -> None:
+    """Run the benchmark."""
+    options, english, rng = start(__doc__), pj.read_lexicon("english"), np.random.default_rng(0)
+    import torch
+
+    from benchmarks.torch_lstm import Network, train_learner
+
+    torch.set_num_threads(1)
+    bases = sorted(set(english.bases))
+    words = pad([list(map(ord, english.code.encode(base))) for base in bases])
+    inputs = np.pad(english.features.vectors(), ((1, 0), (0, 0))).astype(np.float32)
+    params, network = initial_params(*inputs.shape, 128, rng), Network(english)
+    groups, optimiser = network.by_length(bases), network.optimiser()
+    jobs = (
+        lambda: run_jobs([Trainer(inputs).train(params, words, _EPOCHS, rng)]),
+        lambda: network.run_epochs(groups, optimiser, _EPOCHS),
+    )
+    # They take turns, and the first turn of each is a warm-up.
+    turns = [[seconds(job) for job in jobs] for _ in range(6)][1:]
+    fast, slow = (_EPOCHS * len(bases) / statistics.median(own) for own in zip(*turns, strict=True))
+    rows = [
+        row(
+            "words a second, on the English verbs",
+            f"{fast:,.0f}",
+            f"{slow:,.0f}",
+            fast / slow,
+            at_least=1.5,
+        )
+    ]
+    for tokens in (100_000, 1000):
+        lexicon = english.sample(tokens)
+        (compiling, whole), training = (
+            _first_fit(lexicon),
+            seconds(lambda own=lexicon: train_learner(own)),
+        )
+        what = f"all compilation of a first fit, {tokens:,} tokens"
+        rows.append(
+            row(
+                what,
+                f"{compiling:.1f} s of {whole:.1f} s",
+                f"{training:.1f} s to train",
+                compiling / training,
+                at_most=1,
+            )
+        )
+    finish("lstm", rows, options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""Putting measured tables into the manual, each between its pair of markers."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def markdown(rows: Iterable[Mapping[str, object]]) -> str:
+    """Rows as a Markdown table."""
+    rows = list(rows)
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [columns, ["---"] * len(columns), *([row.get(c, "") for c in columns] for row in rows)]
+    return "\n".join(
+        "| " + " | ".join(str(c).replace("|", "\\|") for c in line) + " |" for line in lines
+    )
+
+
+def publish(page: str, name: str, rows: Iterable[Mapping[str, object]], write: bool = True) -> None:
+    """Print a table, and put it between `<!-- name -->` and `<!-- end -->` in a page of docs/."""
+    table = markdown(rows)
+    print(f"\n{name}\n{table}", flush=True)
+    if write:
+        path = DOCS / page
+        pattern = re.compile(rf"(<!-- {re.escape(name)} -->\n).*?(<!-- end -->)", re.DOTALL)
+        text, found = pattern.subn(lambda m: f"{m[1]}{table}\n{m[2]}", path.read_text("utf-8"))
+        if not found:
+            raise ValueError(f"docs/{page} has no place for {name!r}.")
+        path.write_text(text, "utf-8")

@@ -1,0 +1,89 @@
+"""Figures 2 and 3 of the paper, and the traces of its sampler."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from experiments.paper_measures import GROUPS, TYPES, by_type, margin, people
+from experiments.paper_runs import LEXICONS, SIZES
+from pyp_jax.report.style import COLOURS, WIDTH, styled
+
+_TICKS = ["100", "1k", "10k", "100k", "1M"]
+
+
+def _line(axes: Axes, values: xr.DataArray, colour: str, **style: object) -> None:
+    mean, half, places = values.mean("seed"), margin(values), range(len(SIZES))
+    axes.plot(places, mean, color=colour, linewidth=1.2, markersize=3, **style)
+    axes.fill_between(places, mean - half, mean + half, color=colour, alpha=0.15, linewidth=0)
+
+
+@styled
+def class_shares(results: xr.Dataset) -> Figure:
+    """Figure 2: each class's share of the tokens and of the types, and the inferred P(c)."""
+    figure = Figure(figsize=(WIDTH, 4.2))
+    grid = figure.subplots(len(LEXICONS), 3, sharex=True, sharey=True)
+    shown = {"token_share": "tokens", "type_share": "types", "class_prior": "P(c)"}
+    order = results["class_prior"].mean(["lexicon", "tokens", "seed"]).to_series().nlargest(8).index
+    for row, lexicon in zip(grid, LEXICONS, strict=True):
+        for axes, (variable, title) in zip(row, shown.items(), strict=True):
+            shares, below = (
+                results[variable].sel(lexicon=lexicon).mean("seed"),
+                np.zeros(len(SIZES)),
+            )
+            for name, colour in zip(order, COLOURS, strict=True):
+                own = shares.sel({"class": name}).to_numpy()
+                axes.bar(_TICKS, own, bottom=below, color=colour, label=name)
+                below += own
+            axes.set(title=f"{lexicon}: {title}", ylim=(0.5, 1))
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center", reverse=True)
+    figure.supxlabel("tokens heard", fontsize=8)
+    figure.supylabel("cumulative share (the lower half is all Regular)", fontsize=8)
+    return figure
+
+
+@styled
+def irregular_answers(results: xr.Dataset) -> Figure:
+    """Figure 3: P(irregular) by type of verb and sample size, beside people's rates."""
+    figure = Figure(figsize=(WIDTH, 2.7))
+    *models, human = figure.subplots(1, 3, sharey=True, width_ratios=[2, 2, 1])
+    rates, model = people().groupby("type").mean(), by_type(results)
+    for kind, colour, marker in zip(TYPES, COLOURS, "os^", strict=False):
+        for axes, lexicon in zip(models, LEXICONS, strict=True):
+            _line(axes, model.sel(lexicon=lexicon, type=kind), colour, marker=marker, label=kind)
+            axes.set(
+                title=f"Model: {lexicon}",
+                xlabel="tokens heard",
+                xticks=range(len(SIZES)),
+                xticklabels=_TICKS,
+            )
+        human.plot(
+            GROUPS[::-1],
+            rates.loc[kind, list(GROUPS[::-1])],
+            color=colour,
+            marker=marker,
+            markersize=3,
+            linewidth=1.2,
+        )
+    human.set(title="People", xlim=(-0.4, 1.4))
+    models[0].set(ylabel="P(irregular)", ylim=(0, None))
+    models[1].legend(title="type of verb", ncols=3)
+    return figure
+
+
+@styled
+def seating_traces(traces: pd.DataFrame) -> Figure:
+    """The discount in the paper's own sampler, against the posterior's 95% interval."""
+    figure = Figure(figsize=(WIDTH, 1.9))
+    english = traces[traces["lexicon"] == LEXICONS[0]]
+    for axes, tick, (_, own) in zip(
+        figure.subplots(1, len(SIZES)), _TICKS, english.groupby("tokens"), strict=True
+    ):
+        mean, sd = own[["mean", "sd"]].iloc[0]
+        axes.axhspan(mean - 1.96 * sd, mean + 1.96 * sd, color="0.85", linewidth=0)
+        axes.plot(own.pivot(index="sweep", columns="chain", values="discount"), linewidth=0.8)
+        axes.set_title(f"{tick} tokens")
+    figure.supxlabel("sweep", fontsize=8)
+    figure.supylabel("discount", fontsize=8)
+    return figure

@@ -1,0 +1,100 @@
+import unicodedata
+
+import pandas as pd
+import pytest
+
+import pyp_jax as pj
+
+PAIRS = [("t͡ʃiːɡ", "t͡ʃiːɡd"), ("baɪ", "baɪd"), ("ⁿdãl", "ⁿdãld")]
+SEGMENTS = (("tʃ", "iː", "ɡ"), ("b", "aɪ"), ("ⁿd", "a\u0303", "l"))
+
+
+def read(pairs, **options):
+    return pj.read_lexicon(pd.DataFrame(pairs, columns=["base", "form"]), **options)
+
+
+def spaced(text):
+    for segment in ("t͡ʃ", "iː", "aɪ", "ⁿd", "ã"):
+        text = text.replace(segment, f" {segment} ")
+    return " ".join(text.replace("ɡd", "ɡ d").replace("ld", "l d").split())
+
+
+@pytest.mark.parametrize(
+    "retype",
+    [
+        str,
+        spaced,
+        lambda text: unicodedata.normalize("NFD", text),
+        lambda text: text.replace("ɡ", "g").replace("ː", ":"),
+        lambda text: text.replace("\u0361", "\u035c"),
+        lambda text: text.replace("\u0361", ""),
+        lambda text: text.replace("t͡ʃ", "ʧ"),
+        lambda text: f"/ˈ{text}./",
+    ],
+)
+def test_ways_of_typing_ipa(retype):
+    assert read([tuple(map(retype, pair)) for pair in PAIRS]).bases == SEGMENTS
+
+
+def best(lexicon, wug):
+    return pj.Ending().fit(lexicon).predict(wug)["form"][0]
+
+
+def test_forms_are_written_as_the_lexicon_is_and_keep_the_wug_s_marks():
+    assert best(read([("p a g", "p a g t͡s"), ("t a:", "t a: t͡s")]), "ɡaː") == "ɡ aː t͡s"
+    assert best(read([("ˈpa.ta", "ˈpa.tan"), ("ˈki", "ˈkin")]), "ti.ˈka") == "ti.ˈkan"
+    assert best(read([("p a", "p a n"), ("k i", "k i n")]), "k ia") == "k i a n"
+
+
+def test_stress_is_kept_where_inflection_moves_it():
+    lexicon = read([("ˈablo", "aˈblo"), ("ˈkanto", "kanˈto")])
+    assert lexicon.bases[0][0] == "ˈ"
+    assert "ˈ" not in read([("ˈablo", "aˈblo")], keep_stress=False).bases[0]
+
+
+def test_tones_are_kept_and_have_features():
+    lexicon = read([("má", "màa"), ("pa˥", "pa˩")])
+    rows = lexicon.features.rows
+    assert len({rows[s] for s in ("a", "a\u0301", "a\u0300", "˥", "˩")}) == 5
+
+
+def test_arpabet_and_x_sampa():
+    arpabet = read([("W AO1 K", "W AO1 K T"), ("K IH1 S", "K IH1 S T")], alphabet="arpabet")
+    sampa = read([('"wO:k', '"wO:kt'), ("r\\Is", "r\\Ist")], alphabet="x-sampa")
+    assert (arpabet.bases[0], sampa.bases) == (("w", "ɔ", "k"), (("w", "ɔː", "k"), ("ɹ", "ɪ", "s")))
+    assert (best(arpabet, "S IH2 K"), best(sampa, '"r\\O:k')) == ("S IH2 K T", '"r\\O:kt')
+    with pytest.raises(pj.InputError, match="line 3: 'QQ' is not ARPAbet"):
+        read([("K AA", "K AA T"), ("QQ AA", "QQ AA T")], alphabet="arpabet")
+
+
+def test_any_script():
+    russian = read([("стол", "столы"), ("зуб", "зубы"), ("край", "краи")])
+    assert best(russian, "бул") == "булы"
+    assert "no features" in " ".join(russian.notes)
+    assert best(read([("किताब", "किताबें"), ("रात", "रातें")]), "बात") == "बातें"
+
+
+FEATURES = "segment,syl,high,sonority\nsh,-,0,1\nlj,-,,3\ns,-,0,1\nN,-,+,2\nn,-,-,2\na,+,-,5\n"
+
+
+def test_own_symbols_and_features(write):
+    path = write("features.csv", FEATURES)
+    lexicon = read([("shaN", "shaNa"), ("ljan", "ljana")], features=path)
+    assert lexicon.bases == (("sh", "a", "N"), ("lj", "a", "n"))
+    assert [lexicon.features.rows[s] for s in ("sh", "lj", "N")] == [
+        (0, -1, 1),
+        (0, -1, 3),
+        (0, 1, 2),
+    ]
+    assert pj.MinimalGeneralization().fit(lexicon).predict("asaN")["wug"][0] == "asaN"
+    with pytest.raises(pj.InputError, match="'z', which the lexicon lacks"):
+        pj.Ending().fit(lexicon).predict("zan")
+    with pytest.raises(pj.InputError, match=r"'p' in pan \(line 2\)\n  'u' in panu"):
+        read([("pan", "panu")], features=path)
+
+
+def test_own_symbols_without_features():
+    lexicon = read([("sh a N", "sh a N a"), ("lj a n", "lj a n a")])
+    assert lexicon.bases == (("sh", "a", "N"), ("lj", "a", "n"))
+    assert len(set(lexicon.features.rows.values())) == 5
+    assert best(lexicon, "ljaN") == "lj a N a"
