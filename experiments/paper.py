@@ -65,14 +65,13 @@ def _follows_types(results: xr.Dataset) -> Finding:
     holds = (types.mean("seed") < tokens.mean("seed")).all() and (
         regular.mean("seed").diff("tokens") > 0
     ).all()
-    distances = f"distance {figure(types.mean('tokens'), 3)} from types, {figure(tokens.mean('tokens'), 3)} from tokens"
-    return f"{distances}; Regular {' to '.join(figure(regular.sel(tokens=n)) for n in ENDS)}", bool(
-        holds
-    )
+    near, far = (figure(distance.mean("tokens"), 3) for distance in (types, tokens))
+    growth = " to ".join(figure(regular.sel(tokens=size)) for size in ENDS)
+    return f"distance {near} from types, {far} from tokens; Regular {growth}", bool(holds)
 
 
 def _preference(table: pd.DataFrame, per_symbol: bool = False) -> dict[str, xr.DataArray]:
-    """For each model and seed, the log of the geometric mean probability of own over other forms."""
+    """For each model and seed, the mean log probability of own less other forms."""
     scores = table["log_base"] / (table["length"] + 1 if per_symbol else 1)
     means = scores.groupby([table[k] for k in ("trained", "tested", "seed")]).mean().to_xarray()
     first, second = means["trained"].to_numpy()
@@ -219,13 +218,13 @@ def _priors(results: xr.Dataset) -> Iterator[dict]:
 
 def _lengths(forms: pd.DataFrame) -> Iterator[dict]:
     for name, own in forms.groupby("lexicon"):
+        lengths = own.groupby("tested")["length"].mean()
         for trained, logs in _preference(own, per_symbol=True).items():
             yield {
                 "lexicon": name,
                 "class": trained,
                 "types trained on": f"{own.loc[own['trained'] == trained, 'types'].mean():.0f}",
-                "segments in its test forms": "
-                "f"{own.loc[own['tested'] == trained, 'length'].mean():.1f}",
+                "segments in its test forms": f"{lengths[trained]:.1f}",
                 "own over other, per symbol": _ratio(logs),
             }
 

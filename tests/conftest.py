@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Chains in parallel need several devices, which must be asked for before JAX starts.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
+
+
+def pytest_configure(config):
+    """Test processes share their compiled programs, for this run only."""
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        config.add_cleanup(folder.cleanup)
+        os.environ["JAX_COMPILATION_CACHE_DIR"] = folder.name
+        os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.3"
+
 
 VERBS = """base,form,count,class
 wɔk,wɔkt,40,regular

@@ -11,9 +11,11 @@ from pyp_jax.lexicon.tables import Row, Source, Table, read_table, read_text
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Word
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.progress import log
 
 _SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0, "true": 1, "false": 0}
 _BLANKS = ("", "NA", "n/a", "±", "+-", "+/-", "+,-", "-,+")
+_SEGMENT_HEADERS = ("segment", "seg", "seg.", "symbol", "ipa", "phoneme", "sound")
 
 
 def _add(table: Table, rows: dict, row: Row, segment: str, values: tuple[float, ...]) -> None:
@@ -73,6 +75,12 @@ def _column(table: Table, rows: Sequence[Row], column: int) -> tuple[list[float]
     ], False
 
 
+def _is_text(cells: Sequence[str]) -> bool:
+    """Whether a column has no feature values at all."""
+    filled = [cell.lstrip("'") for cell in cells if cell not in _BLANKS]
+    return bool(filled) and not any(cell.lower() in _SIGNS or is_number(cell) for cell in filled)
+
+
 def read_features(source: Source, encoding: str | None = None) -> Features:
     """Read a feature table, with its segments as typed."""
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".fea":
@@ -83,16 +91,24 @@ def read_features(source: Source, encoding: str | None = None) -> Features:
         raise InputError(f"{table.name}: expected a header of features, then a row per segment.")
     header, rows = table.rows[start], table.rows[start + 1 :]
     # R leaves out the header of the column of row names.
-    shift = int(
-        all(len(row.cells) == len(header.cells) + 1 for row in rows) and rows[0].cells[-1] != ""
-    )
-    named = [(name, i + shift) for i, name in enumerate(header.cells) if name and i + shift]
+    if all(len(row.cells) == len(header.cells) + 1 for row in rows) and rows[0].cells[-1]:
+        header = Row(header.line, ["", *header.cells])
+    texts = [i for i in range(len(header.cells)) if _is_text([row.get(i) for row in rows])]
+    titled = [i for i, name in enumerate(header.cells) if name.lower() in _SEGMENT_HEADERS]
+    symbols = (titled or texts or [0])[0]
+    for column in sorted(set(texts) - {symbols}):
+        log.info("%s: column %r is text, not a feature.", table.name, header.cells[column])
+    named = [
+        (name, i) for i, name in enumerate(header.cells) if name and i not in (symbols, *texts)
+    ]
+    if not named:
+        raise table.error(header, "no column has feature values: +, -, 0 or numbers.")
     values, signed = zip(*(_column(table, rows, column) for _, column in named), strict=True)
     found: dict[str, tuple[float, ...]] = {}
     for row, vector in zip(rows, zip(*values, strict=True), strict=True):
-        if not row.get(0):
+        if not row.get(symbols):
             raise table.error(row, "the segment is missing.")
-        _add(table, found, row, row.get(0), vector)
+        _add(table, found, row, row.get(symbols), vector)
     features = Features.from_rows([name for name, _ in named], found)
     # A feature that is + or unspecified still marks a class.
     levels = [

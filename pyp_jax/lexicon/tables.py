@@ -23,7 +23,7 @@ Source = Any
 Named = TypeVar("Named")
 
 _FIRST_ROWS = 500
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 # A comma between digits is likelier to be a decimal mark, and quoted text has no delimiters.
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"[^"]*")?(?:\d,\d|[^\t;,|])*([\t;,|])')
 
@@ -136,7 +136,7 @@ def _cell(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     text = "" if value is None else str(value)
-    return (text if text.isascii() else text.translate(_INVISIBLE)).strip()
+    return (text if text.isprintable() else text.translate(_INVISIBLE)).strip()
 
 
 def check_named(source: Source, datasets: Mapping[str, Named]) -> Named | None:

@@ -12,6 +12,8 @@ from pyp_jax.runtime.errors import InputError
 # One thread for each process is fastest on a CPU, and any accelerator is left to the client.
 _ONE_CORE = {"PJRT_NPROC": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _ONE_CORE |= {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "1", "XLA_FLAGS": ""}
+# JAX and its programs alone pass the growth at which loky would suspect a leak and restart.
+_ONE_CORE |= {"LOKY_MAX_MEMORY_LEAK_SIZE": "3e9"}
 _IDLE_SECONDS = 30  # After which the workers of a killed sweep go away.
 
 

@@ -77,8 +77,10 @@ def test_any_script():
 FEATURES = "segment,syl,high,sonority\nsh,-,0,1\nlj,-,,3\ns,-,0,1\nN,-,+,2\nn,-,-,2\na,+,-,5\n"
 
 
-def test_own_symbols_and_features(write):
-    path = write("features.csv", FEATURES)
+@pytest.mark.parametrize("columns", [slice(None), ["syl", "note", "segment", "high", "sonority"]])
+def test_own_symbols_and_features(write, columns):
+    table = pd.read_csv(write("plain.csv", FEATURES), dtype=str).assign(note="checked")
+    path = write("features.csv", table.loc[:, columns].to_csv(index=False))
     lexicon = read([("shaN", "shaNa"), ("ljan", "ljana")], features=path)
     assert lexicon.bases == (("sh", "a", "N"), ("lj", "a", "n"))
     assert [lexicon.features.rows[s] for s in ("sh", "lj", "N")] == [

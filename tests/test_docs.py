@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from pyp_jax.learners.registry import MODELS, learner_class
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_python_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+    text = page.read_text("utf-8")
+    for target in re.findall(r"\]\((?!http|\.\./pyp_jax|pyp_jax|LICENSE)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("pyp_jax.runtime.settings.configure", lambda: None)
+    for code in re.findall(r"```python\n(import pyp_jax.*?)```", text, re.DOTALL):
+        exec(code, {})
+
+
+def test_every_setting_is_documented():
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    for name in MODELS:
+        assert [s for s in learner_class(name).setting_names() if not re.search(rf"`(--)?{s}\b", manual)] == []
