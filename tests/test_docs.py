@@ -24,4 +24,6 @@ def test_python_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatc
 def test_every_setting_is_documented():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     for name in MODELS:
-        assert [s for s in learner_class(name).setting_names() if not re.search(rf"`(--)?{s}\b", manual)] == []
+        assert [
+            s for s in learner_class(name).setting_names() if not re.search(rf"`(--)?{s}\b", manual)
+        ] == []

@@ -67,7 +67,12 @@ class ClassForms:
             joins.append(stem[-1:] + new_ending + _EDGE)
         return all(map(self._is_heard, joins))
 
+    def _doubles(self, word: str, form: str) -> bool:
+        """Whether the change doubles a word's last segment, as it does in no heard form."""
+        return form == word + word[-1] and not self._is_heard(form[-2:] + _EDGE)
+
     def _best(self, word: str, derivations: list[Derivation]) -> list[Derivation]:
+        derivations = [d for d in derivations if not self._doubles(word, d.form)]
         if len(derivations) > 1:
             derivations = [d for d in derivations if self._joins_are_heard(word, d)] or derivations
         return list({d.form: d for d in sorted(derivations, key=lambda d: d.strength[0])}.values())

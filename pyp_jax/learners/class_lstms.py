@@ -15,6 +15,7 @@ from pyp_jax.runtime.cache import Arrays, stages
 from pyp_jax.runtime.progress import log, progress
 
 _PREFIX = "lstm_"
+_TINY, _MANY = 4, 25
 
 
 def _inputs(lexicon: Lexicon) -> np.ndarray:
@@ -88,18 +89,19 @@ def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
 
     total = sum(one.settings.finetune_epochs * sum(map(len, one.bases)) for one in lessons)
     with progress(f"Fine-tuning {sum(map(len, classes))} classes", total, "words") as bar:
-        jobs = [
-            trainer._replace(advance=bar.update).train(
-                shared,
-                words,
-                one.settings.finetune_epochs,
-                np.random.default_rng([one.seed, 2, number]),
+        jobs = []
+        for lesson, trainer, shared, own in zip(
+            lessons, trainers, pretrained, classes, strict=True
+        ):
+            # Enough tiny classes repay compiling a second program, whose batches are not padding.
+            tiny = min(_TINY, trainer.batch_size) * (
+                sum(len(words) <= _TINY for words in own) >= _MANY
             )
-            for one, trainer, shared, own in zip(
-                lessons, trainers, pretrained, classes, strict=True
-            )
-            for number, words in enumerate(own)
-        ]
+            for number, words in enumerate(own):
+                size = tiny if len(words) <= tiny else trainer.batch_size
+                rng = np.random.default_rng([lesson.seed, 2, number])
+                tuner = trainer._replace(batch_size=size, advance=bar.update)
+                jobs.append(tuner.train(shared, words, lesson.settings.finetune_epochs, rng))
         tuned = iter(run_jobs(jobs))
     results = []
     for trainer, own in zip(trainers, classes, strict=True):

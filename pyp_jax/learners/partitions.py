@@ -111,7 +111,7 @@ class Partitioned(Model):
                 )
             if lacking := columns[-1].count(""):
                 log.info(
-                    "%d wugs have no %s, so words of every %s count for them.", lacking, name, name
+                    "Wugs without a %s (%d) are scored by words of every %s.", name, lacking, name
                 )
         return list(zip(*columns, strict=True)) if columns else [()] * len(queries)
 

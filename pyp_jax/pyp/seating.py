@@ -74,18 +74,18 @@ def init(rng_key: Array, plan: Plan) -> State:
     return State(jax.random.uniform(rng_key), sizes, jnp.zeros_like(plan.types), plan.class_sizes)
 
 
-def _find_table(sizes: Array, first: Array, last: Array, discount: Any, point: Array) -> Array:
-    """The slot at which the running sum of size less discount passes `point`."""
+def _find_table(sizes: Array, first: Array, last: Array, discount: Any, point: Array) -> tuple:
+    """The slot at which the running sum of size less discount passes `point`, and its size."""
 
-    def short(search: tuple[Array, Array]) -> Array:
-        slot, rest = search
-        return (slot < last) & (rest >= sizes[slot] - discount)
+    def short(search: tuple) -> Array:
+        slot, size, rest = search
+        return (slot < last) & (rest >= size - discount)
 
-    def advance(search: tuple[Array, Array]) -> tuple[Array, Array]:
-        slot, rest = search
-        return slot + 1, rest - (sizes[slot] - discount)
+    def advance(search: tuple) -> tuple:
+        slot, size, rest = search
+        return slot + 1, sizes[slot + 1], rest - (size - discount)
 
-    return jax.lax.while_loop(short, advance, (first, point))[0]
+    return jax.lax.while_loop(short, advance, (first, sizes[first], point))[:2]
 
 
 def _reseat(plan: Plan, state: State, word: Array, uniforms: Float[Array, 2]) -> State:
@@ -95,11 +95,11 @@ def _reseat(plan: Plan, state: State, word: Array, uniforms: Float[Array, 2]) ->
     first = plan.first_slots[word]
     last = first + tables[word]
 
-    slot = _find_table(sizes, first, last, 0.0, uniforms[0] * count)
-    closes = sizes[slot] == 1
-    # The last table moves into a slot that falls empty.
+    slot, size = _find_table(sizes, first, last, 0.0, uniforms[0] * count)
+    closes = size == 1
+    # The last table moves into a slot that falls empty. Two updates would make XLA copy the array.
     moved = jnp.where(closes, sizes[last], 0)
-    sizes = sizes.at[slot].add(moved - 1).at[last].add(-moved)
+    sizes = sizes.at[jnp.stack([slot, last])].add(jnp.stack([moved - 1, -moved]))
     last -= closes
     class_tables = class_tables.at[label].add(-1 * closes)
 
@@ -110,7 +110,7 @@ def _reseat(plan: Plan, state: State, word: Array, uniforms: Float[Array, 2]) ->
     reuse = count - 1 - discount * (last - first + 1)
     point = uniforms[1] * (reuse + fresh)
     opens = point >= reuse
-    slot = jnp.where(opens, last + 1, _find_table(sizes, first, last, discount, point))
+    slot = jnp.where(opens, last + 1, _find_table(sizes, first, last, discount, point)[0])
     return State(
         discount,
         sizes.at[slot].add(1),

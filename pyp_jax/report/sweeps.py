@@ -60,11 +60,11 @@ def plot_sweep(results: xr.Dataset, variable: str = "score", x: str | None = Non
     Args:
         results: From `sweep` or `load_sweep`.
         variable: `score`, `discount`, `class_prior`, `fit` (Pearson's r), `seconds`, ...
-        x: By default the first key other than `seed`. Other keys get panels or lines.
+        x: By default the longest key other than `seed`. Other keys get panels or lines.
     """
     if variable not in results:
         raise unknown("variable", variable, map(str, results.data_vars))
-    keys = sorted(grid_of(results), key=lambda key: key == "seed")
+    keys = sorted(grid_of(results), key=lambda key: (key == "seed", -results.sizes[key]))
     table = (
         tidy(results, [variable])
         .assign(cell="")
@@ -79,7 +79,7 @@ def plot_sweep(results: xr.Dataset, variable: str = "score", x: str | None = Non
     ]
     named = [table[name] for name in (panel, "context") if name in table]
     table["panel"] = [
-        " ".join(filter(None, parts))
+        ", ".join(filter(None, parts))
         for parts in zip(*named, settings if line else [""] * len(table), strict=True)
     ]
     table["line"] = table[line] if line else settings
@@ -93,6 +93,9 @@ def plot_sweep(results: xr.Dataset, variable: str = "score", x: str | None = Non
             draw_line(
                 axes, over_seeds(own[own["line"] == label], [x], variable), x, levels, label=label
             )
+        if variable in ("score", "class_probability"):
+            top = max(1, table[variable].max())
+            axes.set_ylim(-0.03 * top, 1.03 * top)
         axes.set_title(title, fontsize=7 if len(title) > 24 else 9)
         if any(lines.index) and (line or axes is grid[0]):
             axes.legend(fontsize=6.5)
@@ -117,6 +120,7 @@ def write_sweep_report(
     cells = tidy(
         dataset, [str(name) for name, values in dataset.items() if set(values.dims) <= grid]
     )
+    cells = cells.astype({"pairs": "Int64"} if "pairs" in cells else {})
     failed = int((cells["error"] != "").sum())
     remark = (
         f"{len(cells):,} cells, of which {failed:,} failed."
