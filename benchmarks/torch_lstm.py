@@ -9,7 +9,7 @@ import torch
 
 import pyp_jax as pj
 from pyp_jax.learners.class_lstms import pretraining_words
-from pyp_jax.learners.pitman_yor_model import Vocabulary
+from pyp_jax.learners.vocabulary import Vocabulary
 
 
 class Network(torch.nn.Module):

@@ -9,8 +9,9 @@ import numpy as np
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.lstm_settings import LSTMSettings
 from pyp_jax.learners.partitions import partition
-from pyp_jax.learners.pitman_yor_model import PitmanYorModel, Vocabulary
+from pyp_jax.learners.pitman_yor_model import PitmanYorModel
 from pyp_jax.learners.settings import number
+from pyp_jax.learners.vocabulary import Vocabulary
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.pyp.convergence import r_hat_and_ess

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pyp_jax.learners.class_forms import ClassForms
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
+from pyp_jax.learners.vocabulary import Vocabulary
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
 from pyp_jax.phonology.notation import Word
@@ -19,7 +19,6 @@ from pyp_jax.pyp.corpus import Posterior, Prior
 from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
 from pyp_jax.runtime.cache import Arrays
-from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -27,46 +26,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from pyp_jax.learners.class_lstms import ClassLSTMs
-
-MAX_CLASSES = 3000
-
-
-class Vocabulary(NamedTuple):
-    """A lexicon's word types, each a class and a base, sorted by class.
-
-    Attributes:
-        names: The classes, from the most types down.
-        classes: The class of each type.
-        bases: The base of each type.
-        counts: The tokens of each type.
-    """
-
-    names: list[str]
-    classes: np.ndarray
-    bases: list[Word]
-    counts: np.ndarray
-
-    @classmethod
-    def of(cls, lexicon: Lexicon, labels: np.ndarray) -> "Vocabulary":
-        """Sum the rows that share a class and a base."""
-        tokens: Counter[tuple[str, Word]] = Counter()
-        for label, base, count in zip(labels.tolist(), lexicon.bases, lexicon.counts, strict=True):
-            tokens[label, base] += int(count)
-        sizes = Counter(label for label, _ in tokens)
-        if len(sizes) > MAX_CLASSES:
-            raise InputError(
-                f"{lexicon.name} has {len(sizes):,} classes; the limit is {MAX_CLASSES:,}."
-            )
-        names = sorted(sizes, key=lambda name: (-sizes[name], name))
-        numbers = {name: number for number, name in enumerate(names)}
-        types = sorted((numbers[label], base, count) for (label, base), count in tokens.items())
-        classes, bases, counts = zip(*types, strict=True)
-        return cls(names, np.array(classes), list(bases), np.array(counts))
-
-    def by_class(self) -> list[list[Word]]:
-        """The bases of each class."""
-        ends = np.bincount(self.classes).cumsum().tolist()
-        return [self.bases[start:end] for start, end in pairwise([0, *ends])]
 
 
 class PitmanYorModel(Model):

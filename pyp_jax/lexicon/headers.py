@@ -119,6 +119,13 @@ def _looks_like_header(row: Row, below: Sequence[Row]) -> bool:
     return over_numbers or (len(below) > 5 and len(capitals) > 1 and all(capitals[:2]))
 
 
+def _is_listed_word(table: Table, index: int, column: int) -> bool:
+    """In a plain list, "word" or "item" some way down is an entry, unless a title is above."""
+    above = (row.cells[0] for row in table.rows[:index])
+    bare_above = any(" " not in text and ":" not in text for text in above)
+    return bare_above and _key(table.rows[index].cells[column]) != "wug"
+
+
 def find_layout(
     table: Table, required: Sequence[str], optional: Sequence[str], columns: Columns = None
 ) -> Layout:
@@ -129,25 +136,26 @@ def find_layout(
     placed = {role: int(name) - 1 for role, name in asked.items() if name.isdigit() and int(name)}
     named = {role: name for role, name in asked.items() if role not in placed}
     roles = [*required, *optional]
+    # One familiar name could be a word, so it makes a header only if no other is needed.
+    least = len(required) - (len(placed.keys() & set(required)) == 1 < len(required))
     for index, row in enumerate(table.rows[:_HEADER_WITHIN]):
         found = _match(table, row, roles, named)
-        if found.keys() | placed.keys() >= {*required, *named} and len(found) >= len(required) - (
-            len(placed.keys() & set(required)) == 1 < len(required)
-        ):
-            # A word list may well have "word" or "item" some way down; a title is wider or long.
-            above = [
-                r for r in table.rows[:index] if " " not in r.cells[0] and ":" not in r.cells[0]
-            ]
-            if (
-                len(required) == 1
-                and len(found) == 1
-                and above
-                and _key(row.cells[found[required[0]]]) != "wug"
-            ):
-                continue
-            found = {r: i for r, i in found.items() if i not in placed.values()} | placed
-            return _with_header(table, index, found, roles)
+        if len(found) < least or not found.keys() | placed.keys() >= {*required, *named}:
+            continue
+        if len(required) == len(found) == 1 and _is_listed_word(table, index, *found.values()):
+            continue
+        found = {role: i for role, i in found.items() if i not in placed.values()} | placed
+        return _with_header(table, index, found, roles)
+    return _without_known_header(table, required, roles, placed, named)
 
+
+def _without_known_header(
+    table: Table,
+    required: Sequence[str],
+    roles: Sequence[str],
+    placed: dict[str, int],
+    named: dict[str, str],
+) -> Layout:
     first = next((row for row in table.rows if sum(map(bool, row.cells)) >= len(required)), None)
     if first is None:
         raise table.error(
@@ -161,9 +169,8 @@ def find_layout(
         if missing:
             raise unknown(f"column in {table.name}:", missing[0], sorted(headers))
     index = table.rows.index(first)
-    partly = len(_match(table, first, roles, {})) > 0 and not first.get(1).startswith(
-        first.get(0)[:-1]
-    )
+    inflects = first.get(1).startswith(first.get(0)[:-1])  # As in "present, presented".
+    partly = bool(_match(table, first, roles, {})) and not inflects
     if named or _looks_like_header(first, table.rows[index + 1 : index + 200]) or partly:
         if placed.keys() >= set(required):
             return _with_header(table, index, placed, roles)

@@ -5,12 +5,13 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from pyp_jax.phonology.notation import NON_SYLLABIC
+
 _SIGNS = {"+": 1, "-": 0, "0": -1}
 _ALIASES = {"ɚ": "ə˞", "ɝ": "ʌ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ß": "sː", "ł": "ɫ", "ı": "ɯ"}
 # Lacking one of these is nothing that sounds have in common: rules would otherwise be confined
 # to, say, the sounds that are not lateral whenever no example happened to have an l.
 _PRIVATIVE = ("delrel", "lat", "nas", "strid", "sg", "cg", "cor", "lab", "velaric", "long")
-_NON_SYLLABIC = "\u032f"
 
 
 @cache
@@ -59,7 +60,7 @@ def describe(segment: str) -> dict[str, int] | None:
             extra |= {"diphthong": 1, "glide_back": glide["back"], "glide_hi": glide["hi"]}
         elif character == "ː":
             values["long"] = 1
-        elif character != _NON_SYLLABIC or "diphthong" not in extra:
+        elif character != NON_SYLLABIC or "diphthong" not in extra:
             name = unicodedata.name(character, character).removeprefix("COMBINING ")
             extra[
                 f"with_{character}" if character.isalpha() else name.lower().replace(" ", "_")
