@@ -34,7 +34,7 @@ def _discount(results: xr.Dataset) -> Finding:
     near = all(
         abs(own.mean() - paper) <= 0.05 for own, paper in zip(ends, (0.90, 0.45), strict=True)
     )
-    return " and ".join(map(figure, ends)), near
+    return " and ".join(figure(own, 3) for own in ends), near
 
 
 def _arrival(traces: pd.DataFrame) -> dict[int, float]:
@@ -49,11 +49,20 @@ def _arrival(traces: pd.DataFrame) -> dict[int, float]:
     return first.fillna(np.inf).max(axis=1).to_dict()
 
 
+def _r_hat(traces: pd.DataFrame, first: int, last: int) -> float:
+    own = traces[traces["sweep"].between(first, last)]
+    return float(
+        split_gelman_rubin(own.pivot(index="chain", columns="sweep", values="discount").to_numpy())
+    )
+
+
 def _convergence(traces: pd.DataFrame) -> Finding:
+    """It holds if chains arrive by sweep 30, and then agree by the lenient bound of 1.1."""
     sweeps = _arrival(traces).values()
-    return ", ".join("over 100" if n > 100 else f"{n:.0f}" for n in sweeps) + " sweeps", max(
-        sweeps
-    ) <= 30
+    r_hat = _r_hat(traces[traces["tokens"] == ENDS[1]], 31, 100)
+    arrivals = ", ".join("over 100" if n > 100 else f"{n:.0f}" for n in sweeps)
+    text = f"arrives by sweep {arrivals}; at 1M, R-hat after sweep 30 is {r_hat:.2f}"
+    return text, max(sweeps) <= 30 and r_hat <= 1.1
 
 
 def _follows_types(results: xr.Dataset) -> Finding:
@@ -83,7 +92,8 @@ def _preference(table: pd.DataFrame, per_symbol: bool = False) -> dict[str, xr.D
 
 def _ratio(logs: xr.DataArray) -> str:
     low, mean, high = (np.exp(float(logs.mean() + k * margin(logs))) for k in (-1, 0, 1))
-    return f"{mean:.3g} [{low:.3g}, {high:.3g}]"
+    style = ",.0f" if mean > 100 else ".2f"
+    return f"{mean:{style}} [{low:{style}}, {high:{style}}]"
 
 
 def _discrimination(table: pd.DataFrame) -> Finding:
@@ -121,7 +131,7 @@ def _form_probability(results: xr.Dataset) -> Finding:
     form, odds = (
         v.sel(tokens=ENDS[1]) - v.sel(tokens=ENDS[0]) for v in (form, np.log(prior / (1 - prior)))
     )
-    text = f"log P(f | Regular) {figure(form)}; log odds of P(Regular) {figure(odds)}"
+    text = f"log P(f | Regular) changes by {figure(form)}, the log odds of P(Regular) by {figure(odds)}"
     return text, bool(-odds.mean() / 2 < form.mean() < 0)
 
 
@@ -158,14 +168,13 @@ def _claims(
 def _by_size(full: xr.Dataset, traces: pd.DataFrame) -> Iterator[dict]:
     for (name, tokens), own in traces.groupby(["lexicon", "tokens"]):
         cell = full.sel(lexicon=name, tokens=tokens)
-        draws = own.pivot(index="chain", columns="sweep", values="discount").to_numpy()
         yield {
             "lexicon": name,
             "tokens": f"{tokens:,}",
             "worst R-hat": f"{float(cell['r_hat'].max()):.3f}",
             "least ESS": f"{float(cell['ess'].min()):,.0f}",
-            "`seating` R-hat, sweeps 1-30": f"{split_gelman_rubin(draws[:, :15]):.2f}",
-            "sweeps 31-100": f"{split_gelman_rubin(draws[:, 15:]):.2f}",
+            "`seating` R-hat, sweeps 1-30": f"{_r_hat(own, 1, 30):.2f}",
+            "sweeps 31-100": f"{_r_hat(own, 31, 100):.2f}",
         }
 
 
@@ -190,7 +199,7 @@ def _variants(sweeps: dict[str, xr.Dataset]) -> Iterator[dict]:
         "5 epochs of fine-tuning": sweeps["short-fine-tuning"],
     }
     for name, own in variants.items():
-        discount = figure(own["discount"].sel(tokens=ENDS[1]))
+        discount = figure(own["discount"].sel(tokens=ENDS[1]), 3)
         checks = {"5": _ordering, "6": _sample_size, "7": _form_probability}
         found = {f"claim {number}": _verdict(check(own)) for number, check in checks.items()}
         yield {"training": name, "a at 1M": discount, **found}

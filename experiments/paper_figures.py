@@ -68,7 +68,7 @@ def irregular_answers(results: xr.Dataset) -> Figure:
         )
     human.set(title="People", xlim=(-0.4, 1.4))
     models[0].set(ylabel="P(irregular)", ylim=(0, None))
-    models[1].legend(title="type of verb", ncols=3)
+    figure.legend(*models[0].get_legend_handles_labels(), title="verbs", loc="outside right center")
     return figure
 
 
