@@ -131,7 +131,7 @@ def _form_probability(results: xr.Dataset) -> Finding:
     form, odds = (
         v.sel(tokens=ENDS[1]) - v.sel(tokens=ENDS[0]) for v in (form, np.log(prior / (1 - prior)))
     )
-    text = f"log P(f | Regular) changes by {figure(form)}, the log odds of P(Regular) by {figure(odds)}"
+    text = f"log P(f | Regular) moves {figure(form)}, the log odds of P(Regular) {figure(odds)}"
     return text, bool(-odds.mean() / 2 < form.mean() < 0)
 
 
