@@ -35,7 +35,7 @@ def _straightforward(program: str, results: xr.Dataset) -> tuple[float, float]:
     training = sampling = 0.0
     for tokens in SIZES:
         training += seconds(lambda n=tokens: train_learner(pj.read_lexicon("english").sample(n)))
-        rate, _ = baseline(program, english_corpus(tokens), int(np.clip(2e8 / tokens, 800, 20_000)))
+        rate, _ = baseline(program, english_corpus(tokens), int(np.clip(1e8 / tokens, 600, 20_000)))
         sampling += float(results["ess"].sel(tokens=tokens).mean()) / rate
     return training, sampling
 
@@ -56,10 +56,10 @@ def main() -> None:
     else:
         print("The baseline is skipped: give --seating.")
         rows.append(row(what, f"{elapsed:.0f} s"))
-    one, two = (_sweep(workers, tokens=[30_000], seed=list(range(12)))[0] for workers in (1, 2))
+    one, two = (_sweep(workers, tokens=[30_000], seed=list(range(10)))[0] for workers in (1, 2))
     rows.append(
         row(
-            "two workers, on 12 seeds of 30,000 tokens",
+            "two workers, on 10 seeds of 30,000 tokens",
             f"{two:.0f} s",
             f"{one:.0f} s with one",
             one / two,

@@ -15,7 +15,8 @@ from numpyro.util import is_prng_key
 
 from pyp_jax.pyp import plan, seating, table_counts
 from pyp_jax.pyp.corpus import Corpus, Posterior, Prior
-from pyp_jax.runtime.devices import float64
+from pyp_jax.pyp.uniforms import next_key
+from pyp_jax.runtime.devices import WIDE_VECTORS, float64
 from pyp_jax.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 KernelName = Literal["tables", "seating"]
 ChainMethod = Literal["sequential", "vectorized", "parallel"]
+_VMAP_UP_TO = 8192
 _DRAWS_PER_CALL = 50
 
 
@@ -65,11 +67,10 @@ def _kept(inner: Any) -> dict[str, Array]:
 @partial(jax.jit, static_argnums=0)
 def _start(moves: Moves, rng_key: Array, num_warmup: int, plan: Any) -> ChainState:
     if not is_prng_key(rng_key):
-        return jax.vmap(lambda key: _start(moves, key, num_warmup, plan))(rng_key)
-    rng_key, init_key = jax.random.split(rng_key)
-    inner = moves.init(init_key, plan)
+        return jax.lax.map(lambda key: _start(moves, key, num_warmup, plan), rng_key)
+    inner = moves.init(rng_key, plan)
     draws = jnp.asarray(-num_warmup, int)
-    return ChainState(_kept(inner), inner, jnp.zeros(len(inner.tables)), draws, rng_key)
+    return ChainState(_kept(inner), inner, jnp.zeros(len(inner.tables)), draws, next_key(rng_key))
 
 
 class GibbsKernel(MCMCKernel):
@@ -99,12 +100,14 @@ class GibbsKernel(MCMCKernel):
     def sample(self, state: ChainState, model_args: Any, model_kwargs: Any) -> ChainState:
         """Advance one chain, or several."""
         if not is_prng_key(state.rng_key):
-            # NumPyro leaves batching to the kernel. On a CPU a loop beats `vmap`.
-            return jax.lax.map(lambda one: self.sample(one, model_args, model_kwargs), state)
-        rng_key, step_key = jax.random.split(state.rng_key)
-        inner = self.moves.step(step_key, state.inner, *model_args)
+            # NumPyro leaves batching to the kernel. `vmap` shares each operation's overhead, but
+            # a loop is faster once the chains' arrays outgrow the processor's cache.
+            one = partial(self.sample, model_args=model_args, model_kwargs=model_kwargs)
+            small = self.moves is KERNELS["tables"] and state.discounted_tables.size <= _VMAP_UP_TO
+            return jax.vmap(one)(state) if small else jax.lax.map(one, state)
+        inner = self.moves.step(state.rng_key, state.inner, *model_args)
         total = state.discounted_tables + (state.draws >= 0) * inner.discount * inner.tables
-        return ChainState(_kept(inner), inner, total, state.draws + 1, rng_key)
+        return ChainState(_kept(inner), inner, total, state.draws + 1, next_key(state.rng_key))
 
 
 def _advance(
@@ -126,7 +129,7 @@ def _advance(
 
 
 # `MCMC.run` compiles afresh on each call. This compiles once for runs of any length.
-_advance_compiled = jax.jit(_advance, static_argnums=(0, 1, 2))
+_advance_compiled = jax.jit(_advance, static_argnums=(0, 1, 2), compiler_options=WIDE_VECTORS)
 
 
 def run_chains(

@@ -29,6 +29,7 @@ class Plan(NamedTuple):
         prior: The hyperparameters.
         ridge: Where to propose rates.
         cell_odds: The chance of proposing a discount in each equal part of the grid.
+        cell_starts: The sum of those chances before each part.
         types: The corpus position of each member of each block, or -1 for padding.
         classes: Their classes, or one past the last for padding.
     """
@@ -37,6 +38,7 @@ class Plan(NamedTuple):
     prior: Prior
     ridge: Ridge
     cell_odds: Float[Any, " cells"]
+    cell_starts: Float[Any, " cells"]
     types: Int[Any, " members"]
     classes: Int[Any, " members"]
 
@@ -57,7 +59,7 @@ def plan(corpus: Corpus, prior: Prior) -> Plan:
         types = np.flatnonzero(chosen[group_of_type] & (corpus.counts > 1))
         members = (np.cumsum(chosen) - 1)[group_of_type[types]]
         counts, rows = np.unique(kept.counts, return_inverse=True)
-        seatings = np.zeros((len(nodes), padded_size(len(counts), 128), width))
+        seatings = np.zeros((len(nodes), padded_size(len(counts), 64), width))
         if width:
             seatings[:, : len(counts)] = np.maximum(log_seatings(counts, nodes, width), _IMPOSSIBLE)
         padding = 0, padded_size(len(types), 128) - len(types)
@@ -84,4 +86,12 @@ def plan(corpus: Corpus, prior: Prior) -> Plan:
     likelihood = Likelihood(grid, blocks, crowded, corpus.class_sizes)
     types = np.concatenate(owners)
     classes = np.append(corpus.classes, len(corpus.class_sizes))[types]
-    return Plan(likelihood, Prior(*map(np.float64, prior)), ridge, cell_odds, types, classes)
+    return Plan(
+        likelihood,
+        Prior(*map(np.float64, prior)),
+        ridge,
+        cell_odds,
+        cell_odds.cumsum() - cell_odds,
+        types,
+        classes,
+    )

@@ -18,6 +18,7 @@ from pyp_jax.pyp.corpus import Prior
 from pyp_jax.pyp.likelihood import integrate, log_table_weights
 from pyp_jax.pyp.plan import Plan
 from pyp_jax.pyp.survey import Ridge
+from pyp_jax.pyp.uniforms import draw_uniforms
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float
@@ -70,9 +71,10 @@ def _ridge_at(plan: Plan, logit_discount: Array) -> Ridge:
 
 
 def _propose_discount(plan: Plan, uniform: Array) -> Array:
-    edges = jnp.concatenate([jnp.zeros(1), plan.cell_odds.cumsum()])
-    cell = jnp.minimum((edges[1:] < uniform).sum(), len(plan.cell_odds) - 1)
-    position = (cell + (uniform - edges[cell]) / plan.cell_odds[cell]) / len(plan.cell_odds)
+    cell = (plan.cell_starts[1:] < uniform).sum()
+    position = (cell + (uniform - plan.cell_starts[cell]) / plan.cell_odds[cell]) / len(
+        plan.cell_odds
+    )
     low, high = plan.likelihood.grid
     return low + (high - low) * position
 
@@ -146,8 +148,12 @@ def _draw_tables(
     for block, rows, uniform in zip(plan.likelihood.blocks, seatings, uniforms, strict=True):
         odds = jax.nn.softmax(log_table_weights(block.groups, rows, log_rates))
         # A product with a triangle is much faster than a cumulative sum.
-        at_most = odds @ np.triu(np.ones((odds.shape[1], odds.shape[1] - 1)))
-        tables.append((at_most[block.members] < uniform[:, None]).sum(1, dtype=float))
+        at_most = odds @ np.tri(odds.shape[1]).T
+        # Halving the range finds the count in a few look-ups. Widths are powers of two.
+        extra = jnp.zeros(len(uniform), int)
+        for half in 2 ** np.arange((odds.shape[1] - 1).bit_length())[::-1]:
+            extra += half * (at_most[block.members, extra + half - 1] < uniform)
+        tables.append(extra.astype(float))
     if (crowded := plan.likelihood.crowded) is not None:
         along = (log_rates,), (jnp.ones_like(log_rates),)
         mean = jax.jvp(lambda rates: integrate(crowded.groups, logit, rates), *along)[1]
@@ -179,7 +185,8 @@ def _draw_rates(prior: Prior, state: State, uniforms: Float[Array, "2 tries clas
 def init(rng_key: Array, plan: Plan) -> State:
     """Start on the ridge, anywhere in the grid, which is far wider than the posterior."""
     likelihood = plan.likelihood
-    logit = jax.random.uniform(rng_key, (), float, *likelihood.grid)
+    low, high = likelihood.grid
+    logit = low + (high - low) * draw_uniforms(rng_key, [1])[0][0]
     tables, class_tables = jnp.zeros(len(plan.types)), likelihood.class_sizes.astype(float)
     return State(logit, _ridge_at(plan, logit).log_rates, tables, class_tables)
 
@@ -189,9 +196,7 @@ def step(rng_key: Array, state: State, plan: Plan) -> State:
     classes = len(state.log_rates)
     sizes = [2, 2 * classes, 2 * _GAMMA_TRIES * (classes + 1)]
     sizes += [len(block.members) for block in plan.likelihood.blocks]
-    for_discount, for_rates, for_gammas, *for_tables = jax.lax.split(
-        jax.random.uniform(rng_key, (sum(sizes),)), sizes
-    )
+    for_discount, for_rates, for_gammas, *for_tables = draw_uniforms(rng_key, sizes)
     logit, log_rates, seatings, by_class, ridge = _move_discount(
         plan, state.logit_discount, state.log_rates, for_discount
     )

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 
 import jax
 
+WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
+"""Compiler options that use AVX-512 where there is any, and change nothing elsewhere."""
+
 
 @contextmanager
 def float64() -> Iterator[None]:
