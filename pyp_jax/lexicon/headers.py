@@ -81,6 +81,12 @@ def _requested(columns: Columns) -> dict[str, str]:
     }
 
 
+def _advice(roles: Sequence[str], example: str) -> str:
+    """How to settle the columns of this kind of table. Lists of words have no option for it."""
+    option = "--columns" if "base" in roles else "--judgement-columns" if "rating" in roles else ""
+    return "Change the header" + (f", or pass {option} {example}." if option else ".")
+
+
 def _match(table: Table, row: Row, roles: Sequence[str], asked: dict[str, str]) -> dict[str, int]:
     """The roles that this row names, if it is read as a header."""
     keys = list(map(_key, row.cells))
@@ -93,8 +99,8 @@ def _match(table: Table, row: Row, roles: Sequence[str], asked: dict[str, str]) 
                 first, second = (row.cells[i] for _, i in ranked[:2])
                 raise table.error(
                     row,
-                    f"both {first!r} and {second!r} could be the {role}. Choose by name or "
-                    f"position, as in --columns {role}={ranked[0][1] + 1}.",
+                    f"both {first!r} and {second!r} could be the {role}. "
+                    + _advice(roles, f"{role}={ranked[0][1] + 1}"),
                 )
             found[role] = ranked[0][1]
     return found
@@ -174,18 +180,15 @@ def _without_known_header(
     if named or _looks_like_header(first, table.rows[index + 1 : index + 200]) or partly:
         if placed.keys() >= set(required):
             return _with_header(table, index, placed, roles)
-        raise table.error(
-            first,
-            f"this looks like a header, but does not name the {' and '.join(required)}. Name them, "
-            "as in --columns "
-            f"{','.join(f'{r}={c}' for r, c in zip(required, first.cells, strict=False))}.",
+        example = ",".join(
+            f"{role}={name}" for role, name in zip(required, first.cells, strict=False)
         )
+        problem = f"this looks like a header, but does not name the {' and '.join(required)}."
+        raise table.error(first, f"{problem} {_advice(roles, example)}")
     margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in table.rows[index:])
     found = placed or {role: position for position, role in enumerate(required, margin)}
     if missing := [role for role in required if role not in found]:
-        raise InputError(
-            f"--columns does not say which column of {table.name} is the {missing[0]}."
-        )
+        raise InputError(f"The columns given for {table.name} do not include the {missing[0]}.")
     notes = [f"No header, so line {first.line} is data."] if len(required) > 1 else []
     return Layout(table, table.rows, *_split(found, roles), [], notes)
 
