@@ -16,8 +16,9 @@ import pyp_jax as pj
 from benchmarks.harness import row, seconds
 from experiments.pages import markdown
 from experiments.paper_runs import SEEDS, SIZES
+from pyp_jax.learners.class_lstms import network_inputs, padded_words
 from pyp_jax.lexicon import english
-from pyp_jax.lm.network import initial_params, log_probability, pad
+from pyp_jax.lm.network import initial_params, log_probability
 from pyp_jax.lm.stacking import run_jobs
 from pyp_jax.lm.training import Trainer
 from pyp_jax.phonology.features import Features
@@ -39,8 +40,8 @@ def _lexicon() -> pj.Lexicon:
 
 def largest_difference(lexicon: pj.Lexicon) -> float:
     """Between networks trained stacked on all devices, and one by one on the CPU."""
-    inputs = np.pad(lexicon.features.vectors(), ((1, 0), (0, 0))).astype(np.float32)
-    words = pad([list(map(ord, lexicon.code.encode(base))) for base in lexicon.bases[:256]])
+    inputs = network_inputs(lexicon)
+    words = padded_words(lexicon.bases[:256], lexicon)
 
     def scores(devices: list) -> np.ndarray:
         generators = map(np.random.default_rng, range(8))

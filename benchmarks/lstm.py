@@ -7,7 +7,8 @@ import numpy as np
 
 import pyp_jax as pj
 from benchmarks.harness import finish, row, seconds, start
-from pyp_jax.lm.network import initial_params, pad
+from pyp_jax.learners.class_lstms import network_inputs, padded_words
+from pyp_jax.lm.network import initial_params
 from pyp_jax.lm.stacking import run_jobs
 from pyp_jax.lm.training import Trainer
 
@@ -39,8 +40,8 @@ def main() -> None:
 
     torch.set_num_threads(1)
     bases = sorted(set(english.bases))
-    words = pad([list(map(ord, english.code.encode(base))) for base in bases])
-    inputs = np.pad(english.features.vectors(), ((1, 0), (0, 0))).astype(np.float32)
+    words = padded_words(bases, english)
+    inputs = network_inputs(english)
     params, network = initial_params(*inputs.shape, 128, rng), Network(english)
     groups, optimiser = network.by_length(bases), network.optimiser()
     jobs = (

@@ -63,6 +63,11 @@ def by_name(models: Any) -> dict[str, Any]:
     return named
 
 
+def item_classes(items: pd.DataFrame) -> list[str]:
+    """The classes of some items: regular first, then by name."""
+    return sorted(set(items["class"]), key=lambda label: (label != "regular", label))
+
+
 def _items(
     trials: pd.DataFrame, names: list[str], judgements: Judgements
 ) -> tuple[pd.DataFrame, np.ndarray]:
@@ -94,7 +99,7 @@ def _figures(
     rated: bool,
     weights: np.ndarray,
 ) -> Iterator[dict[str, Any]]:
-    labels = sorted(set(items["class"]) - {""}, key=lambda label: (label != "regular", label))
+    labels = [label for label in item_classes(items) if label]
     subsets = {label: (items["class"] == label).to_numpy() for label in labels if len(labels) > 1}
     choices = items.groupby("query")["query"].transform("size").to_numpy()
     for label, chosen in ({ALL: np.ones(len(items), bool)} | subsets).items():

@@ -18,12 +18,13 @@ _PREFIX = "lstm_"
 _TINY, _MANY = 4, 25
 
 
-def _inputs(lexicon: Lexicon) -> np.ndarray:
+def network_inputs(lexicon: Lexicon) -> np.ndarray:
     """Each symbol's feature vector; the first symbol ends a word and is never an input."""
     return np.pad(lexicon.features.vectors(), ((1, 0), (0, 0))).astype(np.float32)
 
 
-def _padded(words: Sequence[Word], lexicon: Lexicon, longest: int = 0) -> np.ndarray:
+def padded_words(words: Sequence[Word], lexicon: Lexicon, longest: int = 0) -> np.ndarray:
+    """Words as the networks read them, with room for `longest` segments."""
     return pad([list(map(ord, lexicon.code.encode(word))) for word in words], longest)
 
 
@@ -72,11 +73,11 @@ def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
     jobs, trainers, classes = [], [], []
     with progress("Pre-training", None, "words") as bar:
         for lexicon, bases, settings, seed in lessons:
-            rng, inputs = np.random.default_rng([seed, 1]), _inputs(lexicon)
+            rng, inputs = np.random.default_rng([seed, 1]), network_inputs(lexicon)
             parts = pretraining_words(lexicon, settings, rng)
             longest = max(map(len, chain(*parts, lexicon.bases)))
             training, validation, *own = (
-                _padded(words, lexicon, longest) for words in (*parts, *bases)
+                padded_words(words, lexicon, longest) for words in (*parts, *bases)
             )
             optimiser = RMSProp(settings.learning_rate, settings.decay, settings.epsilon)
             trainer = Trainer(inputs, optimiser, settings.batch_size, bar.update)
@@ -125,7 +126,7 @@ class ClassLSTMs:
     """The trained networks."""
 
     def __init__(self, lexicon: Lexicon, arrays: Arrays) -> None:
-        self._lexicon, self._inputs = lexicon, _inputs(lexicon)
+        self._lexicon, self._inputs = lexicon, network_inputs(lexicon)
         self._weights = {
             k.removeprefix(_PREFIX): v for k, v in arrays.items() if k.startswith(_PREFIX)
         }
@@ -145,7 +146,7 @@ class ClassLSTMs:
         for segment in sorted(stand_ins.keys() - self._reported):
             log.info("The lexicon lacks %s, so the LSTMs hear %s.", segment, stand_ins[segment])
         self._reported |= stand_ins.keys()
-        padded = _padded(
+        padded = padded_words(
             [tuple(stand_ins.get(s, s) for s in word) for word in words], self._lexicon
         )
         result = np.full(wanted.shape, -np.inf)

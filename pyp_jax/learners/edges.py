@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from pyp_jax.learners.exemplars import ExemplarModel
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.changes import Kind, Pair, shared_edges
 
@@ -67,7 +68,14 @@ class Edge:
             yield Neighbourhood(description, scope, forms)
 
 
-def edges_of(pairs: Sequence[Pair], lexicon: Lexicon) -> list[Edge]:
-    """The end of words, and the front if any change is a prefix."""
-    fronts = sorted({pair.change.kind == Kind.PREFIX for pair in pairs})
-    return [Edge(pairs, lexicon, front) for front in fronts]
+class EdgeModel(ExemplarModel):
+    """A model that judges a wug by the words that share its edges."""
+
+    @cached_property
+    def edges(self) -> list[list[Edge]]:
+        """For each part, the edges of words at which it has changes."""
+        found = []
+        for pairs in self.parts_of_pairs:
+            fronts = sorted({pair.change.kind == Kind.PREFIX for pair in pairs})
+            found.append([Edge(pairs, self.lexicon, front) for front in fronts])
+        return found

@@ -1,12 +1,12 @@
 """The most reliable literal word ending: a trivial baseline that is hard to beat."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import ClassVar
 
 from pyp_jax.learners.derivation import CodedWugs
-from pyp_jax.learners.edges import Edge, edges_of
-from pyp_jax.learners.exemplars import ExemplarModel, Option
+from pyp_jax.learners.edges import EdgeModel
+from pyp_jax.learners.exemplars import Option
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import INTERVAL
 from pyp_jax.lexicon.lexicon import Lexicon
@@ -20,18 +20,14 @@ def _jeffreys(hits: int, scope: int) -> tuple[float, ...]:
     return tuple(betaincinv(hits + 0.5, scope - hits + 0.5, INTERVAL).tolist())
 
 
-class EndingModel(ExemplarModel):
+class EndingModel(EdgeModel):
     """What `Ending.fit` returns."""
 
     probabilistic: ClassVar[bool] = False
 
-    @cached_property
-    def _edges(self) -> list[list[Edge]]:
-        return [edges_of(pairs, self.lexicon) for pairs in self.parts_of_pairs]
-
     def _best(self, part: int, wug: str, explain: bool) -> list[Option]:
         best: dict[str, tuple[float, list[int], int, str]] = {}
-        for edge in self._edges[part]:
+        for edge in self.edges[part]:
             for description, scope, forms in edge.neighbourhoods(wug):
                 for form, rows in forms:
                     if (score := len(rows) / (scope + 1)) > best.get(form, (0,))[0]:

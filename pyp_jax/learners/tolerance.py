@@ -1,13 +1,12 @@
 """Yang's Tolerance Principle, applied recursively."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from math import log
 from typing import ClassVar
 
 from pyp_jax.learners.derivation import CodedWugs
-from pyp_jax.learners.edges import Edge, Neighbourhood, edges_of
-from pyp_jax.learners.exemplars import ExemplarModel, Option
+from pyp_jax.learners.edges import EdgeModel, Neighbourhood
+from pyp_jax.learners.exemplars import Option
 from pyp_jax.learners.learner import Learner
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.cache import Arrays
@@ -24,16 +23,12 @@ def is_productive(hits: int, scope: int) -> bool:
     return hits >= 2 and 2 * hits > scope and scope - hits <= scope / log(scope)
 
 
-class ToleranceModel(ExemplarModel):
+class ToleranceModel(EdgeModel):
     """What `Tolerance.fit` returns."""
-
-    @cached_property
-    def _edges(self) -> list[list[Edge]]:
-        return [edges_of(pairs, self.lexicon) for pairs in self.parts_of_pairs]
 
     def _decide(self, part: int, wug: str) -> list[Option]:
         seen: list[Neighbourhood] = []
-        for edge in self._edges[part]:
+        for edge in self.edges[part]:
             for words in edge.neighbourhoods(wug):
                 if not words.forms:
                     continue

@@ -10,7 +10,7 @@ import numpy as np
 from pyp_jax.mgl.arrays import distinct, number_rows
 
 ANYTHING, END = 0, 2
-_CLOSED_BIT, _END_BIT = 1, 2
+_CLOSED_BIT = 1
 
 
 def segment_code(segments: np.ndarray, last: np.ndarray) -> np.ndarray:

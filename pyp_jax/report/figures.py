@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
-from pyp_jax.evaluation.fit import ALL, CEILING, Evaluation
+from pyp_jax.evaluation.fit import ALL, CEILING, Evaluation, item_classes
 from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor_model import PitmanYorModel
@@ -145,7 +145,7 @@ def plot_fit(evaluation: Evaluation, group: str = ALL) -> Figure:
     figure, grid = panels(
         len(evaluation.models), 2 if len(evaluation.models) == 4 else 3, 2.3, sharey=True
     )
-    labels = sorted(set(items["class"]), key=lambda label: (label != "regular", label))
+    labels = item_classes(items)
     for axes, name in zip(grid, evaluation.models, strict=True):
         for index, label in enumerate(labels):
             own, marker = items[items["class"] == label], _MARKERS[index % len(_MARKERS)]

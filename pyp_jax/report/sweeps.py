@@ -16,7 +16,7 @@ from pyp_jax.report.figures import panels
 from pyp_jax.report.page import Block, write_page
 from pyp_jax.report.style import styled
 from pyp_jax.runtime.errors import unknown
-from pyp_jax.sweep.results import grid_of, load_sweep, tidy
+from pyp_jax.sweep.results import grid_of, load_sweep, scalars_of, tidy
 
 _LINES, _PANELS, _ROWS = 8, 12, 2000
 _PANEL_AND_LINE = {
@@ -116,10 +116,7 @@ def write_sweep_report(
 ) -> None:
     """Write one HTML page for a sweep's Dataset or folder. See `write_report`."""
     dataset = results if isinstance(results, xr.Dataset) else load_sweep(results)
-    grid = set(grid_of(dataset))
-    cells = tidy(
-        dataset, [str(name) for name, values in dataset.items() if set(values.dims) <= grid]
-    )
+    cells = tidy(dataset, scalars_of(dataset))
     cells = cells.astype({"pairs": "Int64"} if "pairs" in cells else {})
     failed = int((cells["error"] != "").sum())
     remark = (

@@ -170,6 +170,12 @@ def grid_of(dataset: xr.Dataset) -> list[str]:
     return [name for name in json.loads(dataset.attrs["grid"]) if name in dataset.dims]
 
 
+def scalars_of(dataset: xr.Dataset) -> list[str]:
+    """The variables that have one value for each cell."""
+    grid = set(grid_of(dataset))
+    return [str(name) for name, values in dataset.items() if set(values.dims) <= grid]
+
+
 def tidy(dataset: xr.Dataset, names: Sequence[str]) -> pd.DataFrame:
     """Some variables as a table, with a row for each cell and each of their further labels."""
     chosen = dataset[list(names)].expand_dims("_row")
@@ -185,8 +191,7 @@ def tidy(dataset: xr.Dataset, names: Sequence[str]) -> pd.DataFrame:
 def save(dataset: xr.Dataset, folder: Path) -> None:
     """Write results.nc, results.csv and, if there were judgements, fit.csv."""
     write_tree(xr.DataTree(dataset), folder / "results.nc")
-    grid = set(grid_of(dataset))
-    scalars = [str(name) for name, values in dataset.items() if set(values.dims) <= grid]
+    scalars = scalars_of(dataset)
     write_table(
         tidy(dataset, [*(n for n in ("score", "low", "high") if n in dataset), *scalars]),
         folder / "results.csv",
