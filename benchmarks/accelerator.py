@@ -47,11 +47,11 @@ def largest_difference(lexicon: pj.Lexicon) -> float:
         generators = map(np.random.default_rng, range(8))
         jobs = [
             Trainer(inputs).train(
-                initial_params(*inputs.shape, 128, rng), words[: 32 * size], 3, rng
+                initial_params(*inputs.shape, 128, rng), words[: 32 * size], [3], rng
             )
             for size, rng in enumerate(generators, 1)
         ]
-        return np.array([log_probability(own, inputs, words) for own in run_jobs(jobs, devices)])
+        return np.array([log_probability(own, inputs, words) for (own,) in run_jobs(jobs, devices)])
 
     stacked = scores(jax.local_devices())
     with jax.default_device(jax.devices("cpu")[0]):

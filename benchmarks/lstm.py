@@ -45,7 +45,7 @@ def main() -> None:
     params, network = initial_params(*inputs.shape, 128, rng), Network(english)
     groups, optimiser = network.by_length(bases), network.optimiser()
     jobs = (
-        lambda: run_jobs([Trainer(inputs).train(params, words, _EPOCHS, rng)]),
+        lambda: run_jobs([Trainer(inputs).train(params, words, [_EPOCHS], rng)]),
         lambda: network.run_epochs(groups, optimiser, _EPOCHS),
     )
     # They take turns, and the first turn of each is a warm-up.

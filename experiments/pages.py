@@ -28,3 +28,14 @@ def publish(page: str, name: str, rows: Iterable[Mapping[str, object]], write: b
         if not found:
             raise ValueError(f"docs/{page} has no place for {name!r}.")
         path.write_text(text, "utf-8")
+
+
+def decimal(value: float, digits: int = 2) -> str:
+    """A figure between -1 and 1 without its leading zero."""
+    return "undefined" if value != value else re.sub(r"^(-?)0\.", r"\1.", f"{value:z.{digits}f}")
+
+
+def estimate(row: Mapping[str, float], digits: int = 2) -> str:
+    """A row of an evaluation's summary: its value, and its interval if it has one."""
+    value, low, high = (decimal(row[key], digits) for key in ("value", "low", "high"))
+    return value if low == "undefined" else f"{value} [{low}, {high}]"

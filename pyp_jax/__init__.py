@@ -10,14 +10,19 @@ if TYPE_CHECKING:
     from pyp_jax.evaluation.diagnostics import diagnose as diagnose
     from pyp_jax.evaluation.fit import evaluate as evaluate
     from pyp_jax.evaluation.held_out import held_out as held_out
+    from pyp_jax.evaluation.refit import refit as refit
     from pyp_jax.learners.ending import Ending as Ending
     from pyp_jax.learners.gcm import GeneralizedContext as GeneralizedContext
+    from pyp_jax.learners.hybrid import Hybrid as Hybrid
+    from pyp_jax.learners.induction import induce_classes as induce_classes
     from pyp_jax.learners.mgl import MinimalGeneralization as MinimalGeneralization
+    from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization as NonLocalGeneralization
     from pyp_jax.learners.pitman_yor import PitmanYor as PitmanYor
     from pyp_jax.learners.pitman_yor import PitmanYorFrequency as PitmanYorFrequency
     from pyp_jax.learners.registry import learner as learner
     from pyp_jax.learners.storage import load as load
     from pyp_jax.learners.tolerance import Tolerance as Tolerance
+    from pyp_jax.lexicon.classes import classes_of as classes_of
     from pyp_jax.lexicon.judgements import read_judgements as read_judgements
     from pyp_jax.lexicon.lexicon import Lexicon as Lexicon
     from pyp_jax.lexicon.reading import read_lexicon as read_lexicon
@@ -31,6 +36,7 @@ if TYPE_CHECKING:
     from pyp_jax.report.figures import plot_predictions as plot_predictions
     from pyp_jax.report.page import write_report as write_report
     from pyp_jax.report.style import save_figure as save_figure
+    from pyp_jax.report.style import styled as styled
     from pyp_jax.report.sweeps import plot_sweep as plot_sweep
     from pyp_jax.report.sweeps import write_sweep_report as write_sweep_report
     from pyp_jax.runtime.errors import InputError as InputError
@@ -43,16 +49,20 @@ __version__ = "0.1.0"
 _HOMES = {
     "Ending": "learners.ending",
     "GeneralizedContext": "learners.gcm",
+    "Hybrid": "learners.hybrid",
     "InputError": "runtime.errors",
     "Lexicon": "lexicon.lexicon",
     "MinimalGeneralization": "learners.mgl",
+    "NonLocalGeneralization": "learners.mgl_nonlocal",
     "PitmanYor": "learners.pitman_yor",
     "PitmanYorFrequency": "learners.pitman_yor",
     "Tolerance": "learners.tolerance",
+    "classes_of": "lexicon.classes",
     "configure": "runtime.settings",
     "diagnose": "evaluation.diagnostics",
     "evaluate": "evaluation.fit",
     "held_out": "evaluation.held_out",
+    "induce_classes": "learners.induction",
     "learner": "learners.registry",
     "load": "learners.storage",
     "load_sweep": "sweep.results",
@@ -66,7 +76,9 @@ _HOMES = {
     "read_judgements": "lexicon.judgements",
     "read_lexicon": "lexicon.reading",
     "read_wugs": "lexicon.wugs",
+    "refit": "evaluation.refit",
     "save_figure": "report.style",
+    "styled": "report.style",
     "sweep": "sweep.run",
     "write_report": "report.page",
     "write_sweep_report": "report.sweeps",

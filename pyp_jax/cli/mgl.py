@@ -37,6 +37,7 @@ def mgl(
     encoding: Encoding = None,
 ) -> None:
     """Run the rule learner on the Java program's files, and write its outputs."""
+    from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
     from pyp_jax.lexicon.java import read_task
     from pyp_jax.report.java_files import JavaFiles
 
@@ -51,18 +52,19 @@ def mgl(
     learner = pj.MinimalGeneralization(
         features=features,
         phonology=phonology,
+        repairs="anywhere",
         doppelgangers=doppelgangers,
         impugnment=impugnment,
         confidence=confidence,
         impugnment_confidence=impugnment_confidence,
         wug_time=wug_time,
     )
-    files = JavaFiles(learner.build(lexicon, 0, {}), wugs)
+    files = JavaFiles(MinimalGeneralizationModel(learner, lexicon, 0), wugs)
     for refusal in files.refusals:
         log.warning("Not scored: %s", refusal)
     texts = {f"{file.stem}.{suffix}": text for suffix, text in files.texts(scores).items()}
     for size in range(every, len(lexicon), every) if every else ():
-        earlier = JavaFiles(learner.build(lexicon.take(range(size)), 0, {}), wugs)
+        earlier = JavaFiles(MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0), wugs)
         texts[f"{file.stem}({size}).sum"] = earlier.summary()
     for name, text in texts.items():
         write_text(output / name, text)

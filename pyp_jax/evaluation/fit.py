@@ -74,7 +74,7 @@ def _items(
     """The things compared, with each model's score or probability; and the item of each trial."""
     forms = trials.sort_values("form").drop_duplicates(["query", "key"]).copy()
     for name in names:
-        forms[name] = forms[f"score:{name}"]
+        forms[name] = forms[f"{'score' if judgements.task == 'rating' else 'propensity'}:{name}"]
         if judgements.task != "rating":
             offered = forms.groupby("query")[name]
             total = (
@@ -162,7 +162,9 @@ def evaluate(
     names, rated = list(named), judgements.task == "rating"
     trials, wugs = trials_of(judgements, named)
     for name, model in named.items():
-        trials[f"score:{name}"], trials[f"total:{name}"] = score(trials, wugs, model)
+        blinded = model.learner.blinded(model, judgements.name)
+        columns = [f"{kind}:{name}" for kind in ("score", "propensity", "total")]
+        trials[columns] = score(trials, wugs, blinded)
     exported = _exported(judgements, trials, names)
     scores = [f"score:{name}" for name in names]
     trials = trials.dropna(subset=scores).assign(answers=lambda t: 1 if rated else t["value"])

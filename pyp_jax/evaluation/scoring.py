@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from pyp_jax.learners.model import Model
+from pyp_jax.learners.model import Candidate, Model
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.judgements import OTHER_FORMS, Judgements
 from pyp_jax.lexicon.lexicon import Lexicon
@@ -70,12 +70,15 @@ def trials_of(
     return trials, list(numbers)
 
 
-def score(trials: pd.DataFrame, wugs: list[Wug], model: Model) -> tuple[np.ndarray, np.ndarray]:
-    """Each trial's score, and the sum over all its wug's forms; NaN if the wug is refused."""
-    listed = trials.groupby("query")["key"].agg(set)
-    scores: dict[tuple[int, str], float] = {}
-    totals = np.full(len(wugs), np.nan)
-    for query, (_, _, found) in enumerate(model.answers(wugs, explain=False)):
+def candidates_of(
+    model: Model, trials: pd.DataFrame, wugs: list[Wug]
+) -> dict[int, dict[str, Candidate]]:
+    """For the number of each wug that is not refused, its candidates by their keys."""
+    judged = trials.drop_duplicates(["query", "key"] if model.takes_offers else "query")
+    queries = judged["query"].tolist()
+    offers = (wugs[q]._replace(form=form) for q, form in zip(queries, judged["form"], strict=True))
+    result: dict[int, dict[str, Candidate]] = {}
+    for query, (_, _, found) in zip(queries, model.answers(offers, explain=False), strict=True):
         if isinstance(found, InputError):
             continue
         if len({candidate.cell for candidate in found}) > 1:
@@ -83,14 +86,23 @@ def score(trials: pd.DataFrame, wugs: list[Wug], model: Model) -> tuple[np.ndarr
                 "The lexicon has several cells. Choose one with --target-cell, or add a "
                 "cell column."
             )
-        own = {
-            "".join(candidate.form): candidate.score
-            for candidate in sorted(found, key=lambda c: c.score)
-        }
-        totals[query] = sum(own.values())
-        own[OTHER_FORMS] = sum(value for key, value in own.items() if key not in listed[query])
-        scores |= {(query, key): own.get(key, 0.0) for key in listed[query]}
-    found_scores = [
-        scores.get(pair, np.nan) for pair in zip(trials["query"], trials["key"], strict=True)
-    ]
-    return np.array(found_scores), totals[trials["query"]]
+        ordered = sorted(found, key=lambda candidate: candidate.score)
+        result.setdefault(query, {}).update(("".join(c.form), c) for c in ordered)
+    return result
+
+
+def score(trials: pd.DataFrame, wugs: list[Wug], model: Model) -> np.ndarray:
+    """Each trial's score, its propensity, and the sum of those of all its wug's forms.
+
+    They are NaN if the wug is refused.
+    """
+    listed = trials.groupby("query")["key"].agg(set).to_dict()
+    values: dict[tuple[int, str], tuple[float, ...]] = {}
+    for query, found in candidates_of(model, trials, wugs).items():
+        own = {key: (c.score, model.propensity(c.score)) for key, c in found.items()}
+        total = sum(propensity for _, propensity in own.values())
+        others = [pair for key, pair in own.items() if key not in listed[query]]
+        own[OTHER_FORMS] = sum(pair[0] for pair in others), sum(pair[1] for pair in others)
+        values |= {(query, key): (*own.get(key, (0.0, 0.0)), total) for key in listed[query]}
+    pairs = zip(trials["query"], trials["key"], strict=True)
+    return np.array([values.get(pair, (np.nan,) * 3) for pair in pairs])

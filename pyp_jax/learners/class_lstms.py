@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from itertools import chain, islice
+from itertools import chain, islice, product, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from pyp_jax.learners.lstm_settings import LSTMSettings
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lm.network import Params, initial_params, log_probability, pad, sample_words
 from pyp_jax.phonology.notation import Word
+from pyp_jax.pyp.predictive import log_mean
 from pyp_jax.runtime.cache import Arrays, stages
 from pyp_jax.runtime.progress import log, progress
 
@@ -65,15 +66,15 @@ class Lesson(NamedTuple):
         return self.bases, lexicon.words, lexicon.tokens, lexicon.features, values, self.seed
 
 
-def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
-    """Pre-train every learner's network, then fine-tune every class of every learner."""
+def _train(runs: Sequence[tuple[Lesson, int]]) -> list[Arrays]:
+    """Pre-train the network of every run of a lesson, then fine-tune every class of every run."""
     from pyp_jax.lm.stacking import run_jobs
     from pyp_jax.lm.training import RMSProp, Trainer
 
     jobs, trainers, classes = [], [], []
     with progress("Pre-training", None, "words") as bar:
-        for lexicon, bases, settings, seed in lessons:
-            rng, inputs = np.random.default_rng([seed, 1]), network_inputs(lexicon)
+        for (lexicon, bases, settings, seed), run in runs:
+            rng, inputs = np.random.default_rng([seed, 2 * run + 1]), network_inputs(lexicon)
             parts = pretraining_words(lexicon, settings, rng)
             longest = max(map(len, chain(*parts, lexicon.bases)))
             training, validation, *own = (
@@ -88,11 +89,11 @@ def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
             classes.append(own)
         pretrained = run_jobs(jobs)
 
-    total = sum(one.settings.finetune_epochs * sum(map(len, one.bases)) for one in lessons)
+    total = sum(one.settings.finetune_epochs * sum(map(len, one.bases)) for one, _ in runs)
     with progress(f"Fine-tuning {sum(map(len, classes))} classes", total, "words") as bar:
-        jobs = []
-        for lesson, trainer, shared, own in zip(
-            lessons, trainers, pretrained, classes, strict=True
+        tunings = []
+        for (lesson, run), trainer, shared, own in zip(
+            runs, trainers, pretrained, classes, strict=True
         ):
             # Enough tiny classes repay compiling a second program, whose batches are not padding.
             tiny = min(_TINY, trainer.batch_size) * (
@@ -100,43 +101,61 @@ def _train(lessons: Sequence[Lesson]) -> list[Arrays]:
             )
             for number, words in enumerate(own):
                 size = tiny if len(words) <= tiny else trainer.batch_size
-                rng = np.random.default_rng([lesson.seed, 2, number])
+                rng = np.random.default_rng([lesson.seed, 2 * run + 2, number])
                 tuner = trainer._replace(batch_size=size, advance=bar.update)
-                jobs.append(tuner.train(shared, words, lesson.settings.finetune_epochs, rng))
-        tuned = iter(run_jobs(jobs))
+                tunings.append(tuner.train(shared, words, lesson.settings.stops, rng))
+        tuned = iter(run_jobs(tunings))
+
     results = []
     for trainer, own in zip(trainers, classes, strict=True):
-        networks = list(islice(tuned, len(own)))
+        members = list(zip(*islice(tuned, len(own)), strict=True))
         log_base = [
-            log_probability(n, trainer.features, words)
-            for n, words in zip(networks, own, strict=True)
+            np.concatenate(list(map(log_probability, networks, repeat(trainer.features), own)))
+            for networks in members
         ]
-        weights = {_PREFIX + name: np.stack([n[name] for n in networks]) for name in networks[0]}
-        results.append(weights | {"log_base": np.concatenate(log_base)})
+        weights = {
+            _PREFIX + name: np.stack([network[name] for network in chain(*members)])
+            for name in members[0][0]
+        }
+        results.append(weights | {"log_base": np.array(log_base)})
     return results
 
 
 def train_lstms(lessons: Sequence[Lesson]) -> list[Arrays]:
-    """For each lesson, a network's weights for each class, and `log_base` for each of its bases."""
-    contents = [lesson.content() for lesson in lessons]
-    return stages("lstms", contents, lambda missing: _train([lessons[i] for i in missing]))
+    """For each lesson, its networks' weights by member and class, and each base's `log_base`."""
+    runs = [(lesson, run) for lesson in lessons for run in range(lesson.settings.runs)]
+    contents = [(*lesson.content(), run) for lesson, run in runs]
+    trained = iter(stages("lstms", contents, lambda missing: _train([runs[i] for i in missing])))
+    results = []
+    for lesson in lessons:
+        own = list(islice(trained, lesson.settings.runs))
+        joined = {name: np.concatenate([arrays[name] for arrays in own]) for name in own[0]}
+        results.append(joined | {"log_base": log_mean(joined["log_base"])})
+    return results
 
 
 class ClassLSTMs:
-    """The trained networks."""
+    """The trained networks.
 
-    def __init__(self, lexicon: Lexicon, arrays: Arrays) -> None:
+    Attributes:
+        members: How many each class has.
+    """
+
+    def __init__(self, lexicon: Lexicon, arrays: Arrays, classes: int) -> None:
         self._lexicon, self._inputs = lexicon, network_inputs(lexicon)
         self._weights = {
-            k.removeprefix(_PREFIX): v for k, v in arrays.items() if k.startswith(_PREFIX)
+            name.removeprefix(_PREFIX): array.reshape(-1, classes, *array.shape[1:])
+            for name, array in arrays.items()
+            if name.startswith(_PREFIX)
         }
+        self.members = len(self._weights["kernel"])
         self._reported: set[str] = set()
 
-    def _network(self, number: int) -> Params:
-        return {name: stacked[number] for name, stacked in self._weights.items()}
+    def _network(self, member: int, number: int) -> Params:
+        return {name: stacked[member, number] for name, stacked in self._weights.items()}
 
     def log_base(self, words: Sequence[Word], wanted: np.ndarray) -> np.ndarray:
-        """Log P(f | c) where `wanted`, of shape (words, classes), and -inf elsewhere.
+        """Each member's log P(f | c) where `wanted`, of shape (words, classes); -inf elsewhere.
 
         A segment that the networks cannot produce counts as the one nearest in features.
         """
@@ -149,16 +168,18 @@ class ClassLSTMs:
         padded = padded_words(
             [tuple(stand_ins.get(s, s) for s in word) for word in words], self._lexicon
         )
-        result = np.full(wanted.shape, -np.inf)
-        for number in np.flatnonzero(wanted.any(0)).tolist():
-            chosen = wanted[:, number]
-            result[chosen, number] = log_probability(
-                self._network(number), self._inputs, padded[chosen]
-            )
+        result = np.full((self.members, *wanted.shape), -np.inf)
+        for member, number in product(range(self.members), np.flatnonzero(wanted.any(0)).tolist()):
+            chosen, network = wanted[:, number], self._network(member, number)
+            result[member, chosen, number] = log_probability(network, self._inputs, padded[chosen])
         return result
 
     def sample(self, number: int, count: int, rng: np.random.Generator) -> list[Word]:
-        """Bases drawn from one class's network."""
+        """Bases drawn from one class's networks."""
         longest = max(map(len, self._lexicon.bases)) + 5
-        drawn = sample_words(self._network(number), self._inputs, count, longest, rng)
+        shares = rng.multinomial(count, np.full(self.members, 1 / self.members)).tolist()
+        drawn = chain.from_iterable(
+            sample_words(self._network(member, number), self._inputs, share, longest, rng)
+            for member, share in enumerate(shares)
+        )
         return [self._lexicon.code.decode("".join(map(chr, word))) for word in drawn]

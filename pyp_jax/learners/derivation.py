@@ -1,22 +1,28 @@
 """From wugs to forms, by the rules of a main change and perhaps of a front change."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pyp_jax.learners.fronts import marks
 from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.grammar import Scores
 from pyp_jax.mgl.testing import Outputs, best_rules
-from pyp_jax.phonology.changes import Change, Kind
+from pyp_jax.phonology.changes import Change, Kind, Pair
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Word
 from pyp_jax.phonology.repairs import UnsettledError
 from pyp_jax.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from pyp_jax.learners.weighted_book import WeightedBook
 
 
 class CodedWugs(NamedTuple):
@@ -94,7 +100,10 @@ def _derive(book: RuleBook, wugs: CodedWugs, strengths: Strengths) -> list[list[
     wug, change, position, rule = (column[kept] for column in outputs)
     values = np.take_along_axis(strengths.values, rule.clip(0), 0) if len(kept) else rule
     with settling(wugs.code):
-        forms = training.outputs([wugs.words[index] for index in wug.tolist()], change, position)
+        bases = [wugs.words[index] for index in wug.tolist()]
+        forms = training.outputs(
+            bases, change, position, training.phonology.for_segments(wugs.bits)
+        )
     found: list[list[Derivation]] = [[] for _ in wugs.words]
     columns = wug.tolist(), forms, change.tolist(), position.tolist(), rule[:, 0].tolist()
     for index, form, number, at, best, strength in zip(
@@ -107,21 +116,30 @@ def _derive(book: RuleBook, wugs: CodedWugs, strengths: Strengths) -> list[list[
 def derive(
     books: Sequence[RuleBook], wugs: CodedWugs, strengths: Sequence[Strengths]
 ) -> list[list[Derivation]]:
-    """Every derivation of each wug. Several may give one form."""
-    mains = _derive(books[0], wugs, strengths[0])
-    if len(books) == 1:
+    """Every derivation of each wug by its best local rules. Several may give one form."""
+    ways = [
+        partial(_derive, book, strengths=own) for book, own in zip(books, strengths, strict=True)
+    ]
+    return combine(ways, wugs, books[0].lexicon, strengths[0].values.shape[1])
+
+
+def combine(
+    ways: Sequence[Callable[[CodedWugs], list[list[Derivation]]]],
+    wugs: CodedWugs,
+    lexicon: Lexicon,
+    weightings: int,
+) -> list[list[Derivation]]:
+    """Each wug's main derivations, each with every front derivation if there is a second way."""
+    mains = ways[0](wugs)
+    if len(ways) == 1:
         return mains
-    led = marks(list(map(wugs.code.decode, wugs.words)), books[1].lexicon)
+    led = marks(list(map(wugs.code.decode, wugs.words)), lexicon)
     marked = wugs._replace(words=list(map(str.__add__, led, wugs.words)))
     combined = []
-    for mark, own_mains, own_fronts in zip(
-        led, mains, _derive(books[1], marked, strengths[1]), strict=True
-    ):
+    for mark, own_mains, own_fronts in zip(led, mains, ways[1](marked), strict=True):
         # Some front is always needed, so the best costs nothing, and the rest count against it.
         # Where no rule applies, the front stays as it is.
-        best = np.max(
-            [np.zeros(strengths[1].values.shape[1]), *(f.strength for f in own_fronts)], 0
-        )
+        best = np.max([np.zeros(weightings), *(f.strength for f in own_fronts)], 0)
         fronts = [
             front._replace(strength=front.strength / best.clip(1e-12)) for front in own_fronts
         ]
@@ -144,7 +162,15 @@ def derive(
     return combined
 
 
-def reasons(books: Sequence[RuleBook], derived: Sequence[tuple[str, Derivation]]) -> list[str]:
+def change_labels(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[Change, str]:
+    """The commonest class of the rows that have each change."""
+    uses = Counter(zip((pair.change for pair in pairs), classes_of(lexicon), strict=True))
+    return dict(sorted(uses, key=lambda use: (uses[use], use)))
+
+
+def reasons(
+    books: "Sequence[RuleBook | WeightedBook]", derived: Sequence[tuple[str, Derivation]]
+) -> list[str]:
     """Why each coded wug has its derivation."""
     texts = books[0].reasons([(word, derivation.rules[0]) for word, derivation in derived])
     fronted = [index for index, (_, d) in enumerate(derived) if d.rules[1:] and d.rules[1] >= 0]

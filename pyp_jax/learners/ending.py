@@ -24,6 +24,7 @@ class EndingModel(EdgeModel):
     """What `Ending.fit` returns."""
 
     probabilistic: ClassVar[bool] = False
+    meaning: ClassVar[str] = "the reliability of its best ending"
 
     def _best(self, part: int, wug: str, explain: bool) -> list[Option]:
         best: dict[str, tuple[float, list[int], int, str]] = {}

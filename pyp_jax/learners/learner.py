@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 from pyp_jax.learners.model import Model
-from pyp_jax.learners.partitions import Partitioned, partition
+from pyp_jax.learners.partitions import Partitioned, arrays_of, partition
 from pyp_jax.learners.settings import checked
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.cache import Arrays
@@ -55,6 +55,10 @@ class Learner(ABC):
     def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> Model:
         """The model, from the result of `learn`."""
 
+    def blinded(self, model: Model, data: str) -> Model:
+        """The model, without anything that it learned from a named set of judgements."""
+        return model
+
     def fit(self, lexicon: Lexicon, seed: int = 0) -> Model:
         """Train on a lexicon. The same seed gives the same model."""
         if not isinstance(lexicon, Lexicon):
@@ -73,6 +77,6 @@ class Learner(ABC):
             if arrays is None:
                 own = self.learn(part, seed)
             else:
-                own = arrays if len(parts) == 1 else Partitioned.arrays_of(arrays, index)
+                own = arrays if len(parts) == 1 else arrays_of(arrays, index)
             models[key] = self.build(part, seed, own)
         return Partitioned(self, lexicon, seed, models) if len(parts) > 1 else models[key]

@@ -1,6 +1,8 @@
 """The settings of the class LSTMs."""
 
+import math
 from dataclasses import dataclass
+from typing import Literal
 
 from pyp_jax.learners.settings import number
 
@@ -21,6 +23,9 @@ class LSTMSettings:
         validation_share: The share of types that is held out to stop pre-training.
         patience: Epochs without improvement before pre-training stops.
         finetune_epochs: Epochs on each class's bases.
+        ensemble: Several networks for each class, whose spread enters the intervals: "snapshots"
+            of one network, each after half the epochs of the next, or "seeds" trained apart.
+        members: How many networks an ensemble has.
     """
 
     units: int = number(128, 1, 2048)
@@ -34,3 +39,16 @@ class LSTMSettings:
     validation_share: float = number(0.1, 0.001, 0.5)
     patience: int = number(3, 1, 10_000)
     finetune_epochs: int = number(50, 0, 10_000)
+    ensemble: Literal["none", "snapshots", "seeds"] = "none"
+    members: int = number(5, 2, 50)
+
+    @property
+    def runs(self) -> int:
+        """How many times the networks are trained."""
+        return self.members if self.ensemble == "seeds" else 1
+
+    @property
+    def stops(self) -> list[int]:
+        """The epochs of fine-tuning after which a run's network is kept."""
+        halvings = range(self.members if self.ensemble == "snapshots" else 1)
+        return sorted({math.ceil(self.finetune_epochs / 2**times) for times in halvings})

@@ -1,6 +1,6 @@
 """A fitted rule learner: predictions under any weighting of the lexicon, rules and islands."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, repeat
@@ -12,24 +12,19 @@ from pyp_jax.learners.derivation import (
     CodedWugs,
     Derivation,
     Strengths,
+    change_labels,
     choose,
     derive,
     reasons,
     settling,
-    used,
 )
-from pyp_jax.learners.fronts import marked_parts
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
 from pyp_jax.learners.rulebook import RuleBook
-from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
-from pyp_jax.mgl.classes import Classes
-from pyp_jax.mgl.grammar import Grammar, Levels
 from pyp_jax.mgl.strengths import Score, strength
 from pyp_jax.mgl.wug_time import invent
-from pyp_jax.phonology.changes import Change, align
-from pyp_jax.phonology.repairs import Phonology, discover
+from pyp_jax.phonology.changes import Change
 from pyp_jax.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,32 +43,12 @@ class MinimalGeneralizationModel(Model):
     """
 
     probabilistic: ClassVar[bool] = False
+    meaning: ClassVar[str] = "the strength of its best rule"
     learner: "MinimalGeneralization"
 
     def __init__(self, learner: "MinimalGeneralization", lexicon: Lexicon, seed: int) -> None:
         super().__init__(learner, lexicon, seed, {})
-        code = lexicon.code
-        java = lexicon.notation.alphabet == "characters"
-        edges = learner.alignment == "edges" or (learner.alignment == "auto" and java)
-        parts = (
-            [[align(*pair) for pair in lexicon.coded_pairs()]] if edges else marked_parts(lexicon)
-        )
-        phonology = Phonology()
-        if learner.phonology:
-            illegal = [code.encode(word) for word in lexicon.illegal if code.covers(word)]
-            given = [(code.encode(a), code.encode(b)) for a, b in lexicon.repairs if code.covers(a)]
-            phonology = Phonology(
-                illegal, given if lexicon.repairs else discover(parts[0], illegal)
-            )
-        features = used(lexicon.features, learner.features)
-        classes = Classes(features.bits())
-        levels = Levels(
-            learner.confidence, learner.impugnment_confidence if learner.impugnment else None
-        )
-        with settling(code):
-            grammars = [Grammar(parts[0], classes, phonology, learner.doppelgangers, levels)]
-        grammars += [Grammar(pairs, classes, levels=levels) for pairs in parts[1:]]
-        self.books = [RuleBook(grammar, lexicon, features) for grammar in grammars]
+        self.books = learner.books(lexicon)
         self._whole = [self.strengths(book, learner.score) for book in self.books]
 
     def strengths(
@@ -125,10 +100,7 @@ class MinimalGeneralizationModel(Model):
 
     @cached_property
     def _labels(self) -> dict[Change, str]:
-        """The commonest class of the words that have each change."""
-        changes = (pair.change for pair in self.books[0].grammar.training.pairs)
-        uses = Counter(zip(changes, classes_of(self.lexicon), strict=True))
-        return dict(sorted(uses, key=lambda use: (uses[use], use)))
+        return change_labels(self.books[0].grammar.training.pairs, self.lexicon)
 
     def _invented(self, wugs: CodedWugs) -> list[tuple[int, Derivation, str]]:
         """What wug-time learning adds for the wugs that have only the lexicon's segments."""
@@ -235,8 +207,7 @@ class MinimalGeneralizationModel(Model):
     @property
     def repairs(self) -> list[tuple[str, str]]:
         """The phonological rules, given or discovered, in order."""
-        book = self.books[0]
-        return [(book.write(a), book.write(b)) for a, b in book.grammar.training.phonology.repairs]
+        return self.books[0].repairs(self.books[0].grammar.training.phonology)
 
     def rules(self, examples: int = 5) -> "pd.DataFrame":
         """Every rule with its counts, all its scores, examples and exceptions, the best first."""

@@ -4,11 +4,12 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_wug
+from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_form, read_wug
 from pyp_jax.phonology.notation import Piece, Word
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError
@@ -26,14 +27,15 @@ _NAMED_IN_NOTICES = 10
 
 
 class Query(NamedTuple):
-    """A wug's segments, with its cell and attributes."""
+    """A wug's segments, with its cell and attributes, and any form that is `offered` for it."""
 
     word: Word
     values: tuple[tuple[str, str], ...] = ()
+    offered: Word = ()
 
 
 class Candidate(NamedTuple):
-    """A form that a model derives."""
+    """A form that a model derives. Only a hybrid's has `sources`."""
 
     form: Word
     label: str
@@ -42,6 +44,7 @@ class Candidate(NamedTuple):
     high: float = math.nan
     why: str = ""
     cell: str = ""
+    sources: Any = None
 
 
 Record = dict[str, Any]
@@ -59,6 +62,10 @@ class Model(ABC):
 
     probabilistic: ClassVar[bool] = True
     """Whether a wug's scores sum to 1."""
+    meaning: ClassVar[str] = "a probability"
+    """What a form's score is."""
+    takes_offers: ClassVar[bool] = False
+    """Whether it can score a given form that it would not have listed."""
 
     def __init__(self, learner: "Learner", lexicon: Lexicon, seed: int, arrays: Arrays) -> None:
         self.learner, self.lexicon, self.seed, self.arrays = learner, lexicon, seed, arrays
@@ -75,6 +82,10 @@ class Model(ABC):
         raise InputError(
             f"Only pyp and pyp-frequency give class probabilities, not {self.learner.name}."
         )
+
+    def propensity(self, score: float) -> float:
+        """What a form's chance of being produced or chosen is proportional to."""
+        return score
 
     def named_parts(self) -> "dict[str, Model]":
         """The models of each cell and attribute value by name; usually just this one."""
@@ -95,6 +106,12 @@ class Model(ABC):
                 refusals[text] = error
         return words, refusals
 
+    def _offered(self, wug: Wug) -> Word:
+        with suppress(InputError):
+            if wug.form and self.takes_offers:
+                return read_form(wug.form, wug.text, self.lexicon)
+        return ()
+
     def answers(
         self, wugs: Iterable[Wug], classes: bool = False, explain: bool = True
     ) -> Iterator[tuple[Wug, list[Piece], list[Candidate] | InputError]]:
@@ -110,7 +127,11 @@ class Model(ABC):
                     if first and not words:
                         raise InputError(message)
                     log.warning("Not scored: %s", message)
-                asked = {w: Query(words[w.text][0], w.values) for w in some if w.text in words}
+                asked = {
+                    w: Query(words[w.text][0], w.values, self._offered(w))
+                    for w in some
+                    if w.text in words
+                }
                 queries = list(dict.fromkeys(asked.values()))
                 found = dict(zip(queries, method(queries, explain) if queries else [], strict=True))
                 for wug in some:
@@ -147,7 +168,7 @@ class Model(ABC):
         """The rows of `predict` or `predict_classes` as dictionaries, as they are computed."""
         for wug, pieces, found in self.answers(self._distinct(wugs, classes), classes, explain):
             given = {name: value for name, value in wug.values if name != "cell"}
-            for form, label, score, low, high, why, cell in self._listed(wug, found):
+            for form, label, score, low, high, why, cell, _ in self._listed(wug, found):
                 record: Record = {
                     "wug": wug.text,
                     **given,

@@ -52,6 +52,17 @@ def partition(lexicon: Lexicon, condition: Sequence[str]) -> dict[Key, Lexicon]:
     return {key: lexicon if len(rows) == 1 else lexicon.take(rows[key]) for key in sorted(rows)}
 
 
+def joined_arrays(parts: Sequence[Arrays]) -> Arrays:
+    """The arrays of several parts, under names that keep them apart."""
+    return {f"part{index}_{k}": v for index, own in enumerate(parts) for k, v in own.items()}
+
+
+def arrays_of(arrays: Arrays, index: int) -> Arrays:
+    """One part's share of `joined_arrays`."""
+    prefix = f"part{index}_"
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+
 class Partitioned(Model):
     """Sends each wug to the model of its cell and attribute values.
 
@@ -63,20 +74,12 @@ class Partitioned(Model):
     """
 
     def __init__(self, learner: "Learner", lexicon: Lexicon, seed: int, parts: dict[Key, Model]):
-        arrays = {
-            f"part{index}_{name}": array
-            for index, part in enumerate(parts.values())
-            for name, array in part.arrays.items()
-        }
+        arrays = joined_arrays([part.arrays for part in parts.values()])
         super().__init__(learner, lexicon, seed, arrays)
         self.parts = parts
-        self.probabilistic = next(iter(parts.values())).probabilistic  # type: ignore[misc]
-
-    @staticmethod
-    def arrays_of(arrays: Arrays, index: int) -> Arrays:
-        """One part's share of the arrays."""
-        prefix = f"part{index}_"
-        return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+        first = next(iter(parts.values()))
+        self.probabilistic, self.meaning = first.probabilistic, first.meaning  # type: ignore[misc]
+        self.takes_offers, self.propensity = first.takes_offers, first.propensity  # type: ignore[misc,method-assign]
 
     def named_parts(self) -> dict[str, Model]:
         """See `Model.named_parts`."""

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from pyp_jax.learners.induction import induced
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.lstm_settings import LSTMSettings
 from pyp_jax.learners.partitions import partition
@@ -35,6 +36,8 @@ class PitmanYorFrequency(Learner):
         draws: Kept from each chain.
         warmup: Discarded from each chain first.
         chain_method: NumPyro's. It does not change the draws.
+        induce: Infer the classes from the bases and their "forms", or from the "bases" alone.
+        induction_sweeps: Of the Gibbs sampler that does so.
     """
 
     name: ClassVar[str] = "pyp-frequency"
@@ -45,6 +48,8 @@ class PitmanYorFrequency(Learner):
     draws: int = number(500, 1, 1_000_000)
     warmup: int = number(100, 0, 1_000_000)
     chain_method: Literal["vectorized", "sequential", "parallel"] = "vectorized"
+    induce: Literal["none", "forms", "bases"] = "none"
+    induction_sweeps: int = number(120, 1, 100_000)
 
     @property
     def prior(self) -> Prior:
@@ -61,6 +66,12 @@ class PitmanYorFrequency(Learner):
         if unheard := lexicon.counts.count(0):
             log.info("%s pairs have a count of zero, so they are not heard.", f"{unheard:,}")
         return lexicon.take(np.flatnonzero(lexicon.counts))
+
+    def labels(self, lexicon: Lexicon, seed: int) -> np.ndarray:
+        """The class of each row."""
+        if self.induce == "none":
+            return np.array(classes_of(lexicon))
+        return np.array(induced(lexicon, self.induce == "forms", self.induction_sweeps, seed)[0])
 
     def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
         """Whatever gives P(f | c), with `log_base`: its logarithm for each type."""
@@ -85,7 +96,7 @@ class PitmanYorFrequency(Learner):
     def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
         """Train the form model, fix it, and sample the posterior."""
         # The classes are saved as they were found, since the draws and weights are theirs.
-        labels = np.array(classes_of(lexicon))
+        labels = self.labels(lexicon, seed)
         vocabulary = Vocabulary.of(lexicon, labels)
         arrays = self.form_model(lexicon, vocabulary, seed)
         corpus = Corpus(vocabulary.counts, vocabulary.classes, arrays["log_base"])
@@ -115,7 +126,12 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
     def shared_settings(self) -> tuple[object, ...]:
         """The LSTMs are trained before the sampler runs, so none of its settings affects them."""
-        return self.condition, *(getattr(self, setting.name) for setting in fields(LSTMSettings))
+        return (
+            self.condition,
+            self.induce,
+            self.induction_sweeps,
+            *(getattr(self, setting.name) for setting in fields(LSTMSettings)),
+        )
 
     @classmethod
     def share(cls, fits: Sequence[tuple["PitmanYor", Lexicon, int]]) -> None:
@@ -125,7 +141,7 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
         train_lstms(
             [
                 Lesson(
-                    part, Vocabulary.of(part, np.array(classes_of(part))).by_class(), learner, seed
+                    part, Vocabulary.of(part, learner.labels(part, seed)).by_class(), learner, seed
                 )
                 for learner, lexicon, seed in fits
                 for part in partition(lexicon, learner.condition).values()

@@ -16,9 +16,10 @@ from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
 from pyp_jax.phonology.notation import Word
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.pyp.corpus import Posterior, Prior
-from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
+from pyp_jax.pyp.predictive import class_prior, log_mean, log_next, log_opening, log_reuse
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
 from pyp_jax.runtime.cache import Arrays
+from pyp_jax.runtime.errors import unknown
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class PitmanYorModel(Model):
             return None
         from pyp_jax.learners.class_lstms import ClassLSTMs
 
-        return ClassLSTMs(self.lexicon, self.arrays)
+        return ClassLSTMs(self.lexicon, self.arrays, len(self.vocabulary.names))
 
     @cached_property
     def _class_forms(self) -> ClassForms:
@@ -108,13 +109,13 @@ class PitmanYorModel(Model):
         return found
 
     def _evidence(self, words: Sequence[Word], wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each word and class: log P(f | c), and the log weight of its tables if it has any."""
+        """By word and class: each member's log P(f | c), and the log weight of any tables."""
         known = np.full(wanted.shape, -1)
         for row, word in zip(known, words, strict=True):
             if types := self._types_of.get(word):
                 row[self.vocabulary.classes[types]] = types
         if self._lstms is None:
-            log_base = np.where(wanted, self.arrays["log_base"][0], -np.inf)
+            log_base = np.where(wanted, self.arrays["log_base"][0], -np.inf)[None]
         else:
             log_base = self._lstms.log_base(words, wanted)
         return log_base, log_reuse(self._draws, self.vocabulary.counts, known)
@@ -133,18 +134,23 @@ class PitmanYorModel(Model):
             row[list(own)] = True
         log_base, log_known = self._evidence(words, wanted)
         log_known -= log_opening(self._draws, self._prior)
-        peak = np.maximum(log_base, log_known).max(1, keepdims=True, initial=-1e300)
+        peak = np.maximum(log_base.max(0), log_known).max(1, keepdims=True, initial=-1e300)
         means, results = priors.mean(1), []
+        # Draws take turns with the members of an ensemble.
+        members = np.arange(priors.shape[1]) % len(log_base) if len(log_base) > 1 else [0]
         ends = (np.array(INTERVAL) * (priors.shape[1] - 1)).round().astype(int)
         for fresh, known, own in zip(
-            np.exp(log_base - peak), np.exp(log_known - peak), shares, strict=True
+            np.exp(log_base - peak).transpose(1, 2, 0),
+            np.exp(log_known - peak),
+            shares,
+            strict=True,
         ):
             numbers, table = list(own), np.array(list(own.values()), ndmin=2)
             # The paper averages P(c) over draws first; intervals come of normalising each draw.
-            weights = means[numbers] * fresh[numbers] + known[numbers]
+            weights = means[numbers] * fresh[numbers].mean(1) + known[numbers]
             bounds = np.full((table.shape[1], 2), np.nan)
             if explain and own:
-                drawn = priors[numbers] * fresh[numbers, None] + known[numbers, None]
+                drawn = priors[numbers] * fresh[numbers][:, members] + known[numbers, None]
                 bounds = np.sort((table.T @ (drawn / drawn.sum(0))).astype(np.float32))[:, ends]
             results.append((table * (weights / weights.sum())[:, None], bounds))
         return results
@@ -206,6 +212,7 @@ class PitmanYorModel(Model):
         texts, names = [wug.text for wug in as_wugs(wugs)], self.vocabulary.names
         words = [read_wug(text, self.lexicon)[0] for text in texts]
         log_base, log_known = self._evidence(words, np.ones((len(words), len(names)), bool))
+        log_base = log_mean(log_base)
         log_probability = log_next(
             self._draws, self._prior, self.vocabulary.counts, log_known, log_base
         )
@@ -218,6 +225,37 @@ class PitmanYorModel(Model):
                 "log_probability": log_probability.ravel(),
             }
         )
+
+    def regularisation(self, regular: str | None = None) -> "pd.DataFrame":
+        """How likely each heard irregular word is to take the regular class instead (goed).
+
+        The columns are `base`, `form`, `class`, `count`, `regularised` (the likeliest regular
+        form), and the regular class's `score`, `low` and `high`. A word that was also heard as a
+        regular is left out.
+
+        Args:
+            regular: The regular class. By default, the one with the most types.
+        """
+        import pandas as pd
+
+        names, lexicon = self.vocabulary.names, self.lexicon
+        if (regular := regular or names[0]) not in names:
+            raise unknown("class", regular, names)
+        number, labels = names.index(regular), self.arrays["labels"].tolist()
+        regulars = set(self.vocabulary.by_class()[number])
+        rows = [row for row in lexicon.commonest_first() if lexicon.bases[row] not in regulars]
+        words = [lexicon.bases[row] for row in rows]
+        found = self.classes(list(map(Query, words)), True) if rows else []
+        spelled = self._class_forms.spell(words, False) if rows else []
+        table = []
+        for row, classes, spellings in zip(rows, found, spelled, strict=True):
+            _, form = max(
+                ((s.share, s.form) for s in spellings if s.number == number), default=(0, ())
+            )
+            heard = *lexicon.labels[row], labels[row], int(lexicon.counts[row])
+            table.append((*heard, lexicon.notation.write(form), *classes[number][2:5]))
+        columns = ["base", "form", "class", "count", "regularised", "score", "low", "high"]
+        return pd.DataFrame(table, columns=columns)
 
     def simulate(
         self, tokens: int | None = None, seed: int = 0, prior: bool = False

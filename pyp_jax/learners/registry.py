@@ -13,9 +13,11 @@ MODELS = {
     "pyp": "pitman_yor:PitmanYor",
     "pyp-frequency": "pitman_yor:PitmanYorFrequency",
     "mgl": "mgl:MinimalGeneralization",
+    "mgl-nonlocal": "mgl_nonlocal:NonLocalGeneralization",
     "gcm": "gcm:GeneralizedContext",
     "tolerance": "tolerance:Tolerance",
     "ending": "ending:Ending",
+    "hybrid": "hybrid:Hybrid",
 }
 
 

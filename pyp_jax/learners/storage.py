@@ -19,6 +19,9 @@ from pyp_jax.runtime.files import replacing
 
 FORMAT_VERSION = 1
 
+# What a model did before it had a setting, where that is not the setting's default.
+_UNSTATED = {"mgl": {"repairs": "anywhere"}}
+
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model, atomically."""
@@ -85,5 +88,6 @@ def load(path: str | os.PathLike[str]) -> Model:
     with opened(path, "model", FORMAT_VERSION) as tree:
         attributes, text = tree.attrs, tree["lexicon/json"].to_numpy().tobytes().decode()
         arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
-    saved = learner(attributes["model"], json.loads(attributes["settings"]))
+    name = attributes["model"]
+    saved = learner(name, _UNSTATED.get(name, {}) | json.loads(attributes["settings"]))
     return saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)

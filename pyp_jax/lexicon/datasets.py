@@ -11,6 +11,7 @@ from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.tables import Row, Table, read_table, read_text
 
 _SIGMORPHON = "Pimentel, Leonard, Ryskina et al., SIGMORPHON 2021 task 0, part 2"
+_POLISH = "Granlund et al. (2019) and Haman et al. (2011), in SIGMORPHON 2023"
 _SUFFIXES = {"en": "-(e)n", "e": "-e", "er": "-er", "s": "-s"}
 
 
@@ -55,7 +56,8 @@ def _albright_hayes() -> Table:
     rows = (
         (
             r["lemma_ipa"],
-            r["past_ipa"],
+            # The lexicon writes the vowel of -ed as ɨ, and the wugs as ə.
+            r["past_ipa"].replace(f"{r['lemma_ipa']} ə d", f"{r['lemma_ipa']} ɨ d"),
             r["mean_rating_phonotactic_adjusted"],
             "regular" if r["past_type"] == "regular" else "irregular",
             r["lemma"],
@@ -120,12 +122,27 @@ def _german_plurals() -> Table:
     return _table("german-plurals", "wug form class count participant", rows)
 
 
-def _polish() -> Table:
+def _polish(name: str, withheld: Callable[[], set[str]] = set) -> Table:
+    nouns = withheld()
     rows = (
         (base, form, count, case, lemma)
         for lemma, case, _, base, form, count in _rows("polish-nouns/pol.trn")
+        if lemma not in nouns
     )
-    return _table("polish-nouns", "base form count cell spelling", rows)
+    return _table(name, "base form count cell spelling", rows)
+
+
+def _nouns_of_children() -> set[str]:
+    return {lemma for lemma, *_ in _rows("polish-nouns/pol.tst")}
+
+
+def _polish_children() -> Table:
+    """A real form's rating is the share of children who produced it."""
+    rows = (
+        (base, form, share, case, case, lemma, count)
+        for lemma, case, _, base, form, count, share in _rows("polish-nouns/pol.tst")
+    )
+    return _table("polish-children", "wug form rating cell class spelling heard", rows)
 
 
 def _recounted(name: str, counts: dict[int, float], lacking: int) -> Lexicon:
@@ -144,7 +161,17 @@ def _childes() -> Lexicon:
     for lemma, count in pasts:
         if lemma in rows:
             counts[rows[lemma]] = counts.get(rows[lemma], 0) + count
-    return _recounted("childes-english", counts, sum(lemma not in rows for lemma, _ in pasts))
+    lacking = sum(lemma not in rows and lemma != "go" for lemma, _ in pasts)
+    heard = _recounted("childes-english", counts, lacking)
+    # The built-in lexicon leaves out go, which is the verb that children are best known for.
+    return replace(
+        heard,
+        bases=(("ɡ", "oʊ"), *heard.bases),
+        forms=(("w", "ɛ", "n", "t"), *heard.forms),
+        counts=(dict(pasts)["go"], *heard.counts),
+        labels=(("go", "went"), *heard.labels),
+        columns={"class": ("Suppletive", *heard.columns["class"])},
+    )
 
 
 def _bnc() -> Lexicon:
@@ -188,9 +215,8 @@ LEXICONS = {
         for code in ("eng", "deu", "nld")
     },
     "german-plurals": Dataset(_german_nouns, "Kodner & Khalifa, SIGMORPHON 2022"),
-    "polish-nouns": Dataset(
-        _polish, "Granlund et al. (2019) and Haman et al. (2011), in SIGMORPHON 2023"
-    ),
+    "polish-nouns": Dataset(partial(_polish, "polish-nouns"), _POLISH),
+    "polish-children": Dataset(partial(_polish, "polish-children", _nouns_of_children), _POLISH),
 }
 
 JUDGEMENTS = {
@@ -211,4 +237,5 @@ JUDGEMENTS = {
     "german-plurals": Dataset(
         _german_plurals, "McCurdy, Goldwater & Lopez (2020)", "german-plurals", by_class=True
     ),
+    "polish-children": Dataset(_polish_children, _POLISH, "polish-children"),
 }

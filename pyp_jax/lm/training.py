@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import jax
@@ -114,11 +114,15 @@ class Trainer(NamedTuple):
         return params, state
 
     def train(
-        self, params: Params, words: np.ndarray, epochs: int, rng: np.random.Generator
-    ) -> Job[Params]:
-        """Train for a fixed number of epochs."""
-        batches = chain.from_iterable(epoch(words, self.batch_size, rng) for _ in range(epochs))
-        return (yield from self._pass(params, self._fresh(params), batches))[0]
+        self, params: Params, words: np.ndarray, stops: Sequence[int], rng: np.random.Generator
+    ) -> Job[list[Params]]:
+        """The parameters after each of some rising numbers of epochs."""
+        state, kept = self._fresh(params), []
+        for done, stop in pairwise([0, *stops]):
+            epochs = (epoch(words, self.batch_size, rng) for _ in range(done, stop))
+            params, state = yield from self._pass(params, state, chain.from_iterable(epochs))
+            kept.append(params)
+        return kept
 
     def train_until_best(
         self,

@@ -18,7 +18,8 @@ def segment_code(segments: np.ndarray, last: np.ndarray) -> np.ndarray:
     return 2 * (segments + 1) + (last & (segments > 0))
 
 
-def _pack(bits: np.ndarray) -> np.ndarray:
+def pack(bits: np.ndarray) -> np.ndarray:
+    """Rows of truth values as rows of 64-bit words."""
     padded = np.pad(bits, ((0, 0), (0, -bits.shape[1] % 64)))
     return np.ascontiguousarray(np.packbits(padded, 1, bitorder="little")).view("<u8")
 
@@ -53,7 +54,7 @@ class Classes:
         self.segments, self._width = segment_bits.shape
         bits = np.zeros((self.segments + 2, self._width + 2), bool)
         bits[1, 1], bits[2:, 2:] = True, segment_bits
-        self.masks = _pack(bits)
+        self.masks = pack(bits)
         self._numbers = {mask.tobytes(): number for number, mask in enumerate(self.masks[:2])}
         # Row `_rows[k]` of `_hulls` has what class k shares with each single segment.
         self._rows = np.full(len(self.masks), -1)

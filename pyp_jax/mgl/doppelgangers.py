@@ -28,7 +28,7 @@ class Copier:
         classes: Classes,
         phonology: Phonology,
     ) -> None:
-        self._new = [change.new for change in changes]
+        self._new = [phonology.prepared(change).new for change in changes]
         self._targets, self._phonology = targets, phonology
         self._left, self._right = tries.left.literals(), tries.right.literals()
         self._members = cache(lambda code: classes.members(code >> 1) or [""])

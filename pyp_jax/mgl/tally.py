@@ -52,10 +52,8 @@ class Tally:
 
         # Whether a change is right at a site does not depend on the rule.
         kept, cases = number_rows(owners, views.change)
-        pairs = [training.pairs[row] for row in rows[kept].tolist()]
         positions = sites.start[owners[kept]] - text.starts[rows[kept]]
-        outputs = training.outputs([pair.base for pair in pairs], views.change[kept], positions)
-        right = np.array([o == pair.form for o, pair in zip(outputs, pairs, strict=True)], bool)
+        right = training.are_right(rows[kept], views.change[kept], positions)
 
         bins, earlier = _bins(views, rows, tries.cells(views))
         order = np.argsort(bins)

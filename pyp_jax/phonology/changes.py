@@ -1,7 +1,6 @@
 """The change that turns a base into its form. Words are strings, a character a segment."""
 
 from enum import IntEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 
@@ -42,10 +41,20 @@ class Pair(NamedTuple):
     position: int
 
 
+def shared_length(first: str, second: str) -> int:
+    """The length of the common start."""
+    length = 0
+    for a, b in zip(first, second, strict=False):
+        if a != b:
+            break
+        length += 1
+    return length
+
+
 def shared_edges(first: str, second: str) -> tuple[int, int]:
     """The length of the common start, and of the common end of what remains."""
-    start = len(commonprefix((first, second)))
-    return start, len(commonprefix((first[start:][::-1], second[start:][::-1])))
+    start = shared_length(first, second)
+    return start, shared_length(first[start:][::-1], second[start:][::-1])
 
 
 def align(base: str, form: str) -> Pair:

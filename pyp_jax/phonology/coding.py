@@ -14,7 +14,8 @@ class Code:
     """
 
     def __init__(self, segments: Iterable[str]) -> None:
-        self._characters = {segment: chr(number) for number, segment in enumerate(segments, 1)}
+        self.segments = list(segments)
+        self._characters = {segment: chr(number) for number, segment in enumerate(self.segments, 1)}
         self._segments = {character: segment for segment, character in self._characters.items()}
 
     def covers(self, word: Sequence[str]) -> bool:

@@ -1,8 +1,10 @@
-"""Phonology as string rewriting, and its discovery from illegal sequences."""
+"""Repairs that apply anywhere in a word, and their discovery, as in the Java learner."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import numpy as np
 
 from pyp_jax.phonology.changes import Change, Kind, Pair, shared_edges
 
@@ -26,6 +28,18 @@ class Phonology:
         self.illegal, self.repairs = tuple(illegal), tuple(repairs)
         self.is_illegal = finder(illegal)
         self.needs_repair = finder(target for target, _ in repairs)
+
+    def prepared(self, change: Change) -> Change:
+        """The change whose outputs `apply` takes."""
+        return change
+
+    def affects(self, change: Change) -> bool:
+        """Whether the repairs can alter any output of a change."""
+        return bool(self.repairs)
+
+    def for_segments(self, bits: np.ndarray) -> "Phonology":
+        """The phonology of an inventory, which may have more segments than the lexicon's."""
+        return self
 
     def apply(self, word: str) -> str:
         """Pass through the repairs, each mending its leftmost target, until nothing changes.

@@ -65,11 +65,10 @@ def _predictions(models: Mapping[str, Model], wugs: Sequence[Wug]) -> Iterator[B
     for name, model in models.items() if wugs else ():
         table = model.predict(wugs[:_WUGS])
         best = table.groupby([c for c in ("wug", "cell") if c in table], sort=False).head(_FORMS)
-        kind = "a probability" if model.probabilistic else "the strength of its best rule"
         cut = f" Only each wug's {_FORMS} best forms are listed." * (len(best) < len(table))
         yield Block(
             name,
-            f"A form's score is {kind}, with a 95% interval.{cut}",
+            f"A form's score is {model.meaning}, with a 95% interval.{cut}",
             figures.plot_predictions(table),
             best,
         )

@@ -67,7 +67,7 @@ def alone(job):
 def test_training_is_plain_rmsprop(network):
     params, features = network
     trainer = Trainer(features, RMSProp(0.01), 8)
-    found = alone(trainer.train(params, pad(WORDS), 3, np.random.default_rng(0)))
+    found = alone(trainer.train(params, pad(WORDS), [1, 3], np.random.default_rng(0)))[-1]
     optimiser = optax.rmsprop(0.01, 0.9, 1e-7)
     state = optimiser.init(params)
     for _ in range(3):
@@ -84,7 +84,7 @@ def test_one_program_serves_every_size_and_setting(network, monkeypatch):
     for copies, epochs, rate in [(1, 1, 0.1), (40, 30, 0.001)]:
         alone(
             Trainer(network[1], RMSProp(rate), 3).train(
-                network[0], pad(WORDS * copies), epochs, rng
+                network[0], pad(WORDS * copies), [epochs], rng
             )
         )
     assert len(traces) == 1
@@ -95,7 +95,7 @@ def mixed_jobs(network):
     params, features = network
     jobs = [
         Trainer(features, RMSProp(0.001 * n), 4).train(
-            params, pad(WORDS[n % 3 :] * n), 3 * n, np.random.default_rng(n)
+            params, pad(WORDS[n % 3 :] * n), [3 * n], np.random.default_rng(n)
         )
         for n in range(11)
         if n
@@ -127,7 +127,7 @@ def test_stacks_sharded_over_devices_match_training_alone(network, monkeypatch, 
 
 
 def test_nothing_on_the_device_needs_float64(network):
-    work = next(Trainer(network[1]).train(network[0], pad(WORDS), 1, np.random.default_rng(0)))
+    work = next(Trainer(network[1]).train(network[0], pad(WORDS), [1], np.random.default_rng(0)))
     with jax.enable_x64(True):
         programs = [
             training.descend.lower(work, np.ones(len(work.batches), np.int32)),
@@ -150,7 +150,7 @@ def test_early_stopping_keeps_the_best_epoch(network):
     )
     scores = [
         log_probability(
-            alone(trainer.train(params, words, n, np.random.default_rng(0))), features, other
+            alone(trainer.train(params, words, [n], np.random.default_rng(0)))[0], features, other
         )
         for n in (1, 2, 3, 200)
     ]

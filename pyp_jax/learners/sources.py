@@ -1,0 +1,117 @@
+"""What each engine knows of a wug's candidate forms, on scales that suit any language."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+
+import numpy as np
+
+from pyp_jax.learners.ending import Ending
+from pyp_jax.learners.gcm import GeneralizedContext
+from pyp_jax.learners.mgl import MinimalGeneralization
+from pyp_jax.learners.model import Candidate, Query
+from pyp_jax.learners.tolerance import Tolerance
+from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.phonology.coding import Code
+from pyp_jax.phonology.phonotactics import Phonotactics
+
+SOURCES = (
+    "baseline",
+    "rule",
+    "rival",
+    "ending",
+    "productive",
+    "analogy",
+    "class",
+    "schema",
+    "output",
+    "stem",
+)
+
+_LEAST_SHARE = 1e-3
+_MOST_DEVIATIONS = 6
+
+
+def _keeps_stem(query: Query) -> bool:
+    """Whether an offered form has at least half of its wug's segments, in order."""
+    blocks = SequenceMatcher(None, query.word, query.offered).get_matching_blocks()
+    return 2 * sum(block.size for block in blocks) >= len(query.word)
+
+
+class Sources:
+    """The engines, fitted to one lexicon."""
+
+    def __init__(self, lexicon: Lexicon, seed: int) -> None:
+        self._lexicon, pairs = lexicon, lexicon.coded_pairs()
+        learners = MinimalGeneralization(replicates=0), Ending(), Tolerance(), GeneralizedContext()
+        self._engines = [learner.build(lexicon, seed, {}) for learner in learners]
+        self._stems, self._outputs = map(Phonotactics, zip(*pairs, strict=True))
+        self._members: dict[str, list[str]] = defaultdict(list)
+        for label, (_, form) in zip(classes_of(lexicon), pairs, strict=True):
+            self._members[label].append(form)
+        self._schema = cache(lambda label: Phonotactics(self._members[label]))
+
+    def _scores(
+        self, queries: Sequence[Query], explain: bool
+    ) -> Iterator[tuple[int, Candidate, tuple]]:
+        """Each query's candidates, with every engine's score and the best rival rule's."""
+        plain = list(dict.fromkeys(Query(query.word) for query in queries))
+        answers = zip(*(engine.forms(plain, explain) for engine in self._engines), strict=True)
+        by_word = {query.word: found for query, found in zip(plain, answers, strict=True)}
+        for index, query in enumerate(queries):
+            found, merged = by_word[query.word], {}
+            for engine, own in enumerate(found):
+                for candidate in own:
+                    merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))[1][
+                        engine
+                    ] = candidate.score
+            if (
+                query.offered
+                and "".join(query.offered) not in map("".join, merged)
+                and _keeps_stem(query)
+            ):
+                novel = Candidate(query.offered, "", 0.0, why="no word has this change")
+                merged[query.offered] = novel, [0.0] * len(found)
+            second, first = sorted([0.0, 0.0, *(candidate.score for candidate in found[0])])[-2:]
+            for candidate, scores in merged.values():
+                yield index, candidate, (*scores, second if scores[0] == first else first)
+
+    def consult(
+        self, queries: Sequence[Query], explain: bool
+    ) -> tuple[Sequence[int], Sequence[Candidate], np.ndarray]:
+        """Every form that is derived or offered: its query, its first candidate, and its sources.
+
+        Each source is about 0 for a middling form, spans a few units, and should raise ratings.
+        """
+        if not (listed := list(self._scores(queries, explain))):
+            return [], [], np.zeros((0, len(SOURCES)))
+        owners, candidates, scores = zip(*listed, strict=True)
+        rule, ending, productive, analogy, rival = np.transpose(scores)
+        analogy = analogy.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
+
+        words = [*(query.word for query in queries), *(candidate.form for candidate in candidates)]
+        known = self._lexicon.features.rows
+        coded = list(map(Code([*known, *sorted(set().union(*words) - known.keys())]).encode, words))
+        stems, forms = coded[: len(queries)], coded[len(queries) :]
+        by_class = defaultdict(list)
+        for row, candidate in enumerate(candidates):
+            by_class[candidate.label].append(row)
+        share, schema = np.zeros((2, len(forms)))
+        for label in by_class.keys() - {""}:
+            rows = by_class[label]
+            share[rows] = len(self._members[label]) / len(self._lexicon)
+            schema[rows] = self._schema(label).gain(self._outputs, [forms[row] for row in rows])
+
+        typical = self._outputs.typicality(forms), self._stems.typicality(stems)[list(owners)]
+        columns = [
+            np.ones(len(forms)),
+            *(4 * (score - 0.5) for score in (rule, 1 - rival, ending)),
+            2 * (productive - 0.5),
+            np.log(analogy / (1 - analogy)) / 2,
+            1.5 + np.log(share.clip(_LEAST_SHARE)) / 2,
+            4 * schema.clip(-1, 1),
+            *((1 + own.clip(-_MOST_DEVIATIONS)) / 2 for own in typical),
+        ]
+        return owners, candidates, np.transpose(columns)
