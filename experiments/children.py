@@ -62,13 +62,13 @@ def _figure(table: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         for verb in VERBS:
             single.plot(known.median()[verb], marker="o", markersize=3, label=verb)
         overall.set(title=f"{name}: uses of irregular verbs", ylabel="share regularised")
-        single.set(title=f"{name}: single verbs, once heard")
+        single.set(title=f"{name}: single verbs, after they are heard")
         for axes in (overall, single):
             axes.set(xscale="log", yscale="log")
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.yaxis.set_major_formatter("{x:g}")
     figure.axes[0].legend()
-    figure.axes[1].legend(ncols=2)
+    figure.axes[3].legend(ncols=2)
     figure.supxlabel("past-tense tokens heard", fontsize=8)
     return figure
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pyp_jax.evaluation.diagnostics import diagnose as diagnose
+    from pyp_jax.evaluation.fit import Evaluation as Evaluation
     from pyp_jax.evaluation.fit import evaluate as evaluate
     from pyp_jax.evaluation.held_out import held_out as held_out
     from pyp_jax.evaluation.refit import refit as refit
@@ -48,6 +49,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "Ending": "learners.ending",
+    "Evaluation": "evaluation.fit",
     "GeneralizedContext": "learners.gcm",
     "Hybrid": "learners.hybrid",
     "InputError": "runtime.errors",

@@ -27,7 +27,8 @@ PRIOR = {
 
 def _study(name: str) -> Study:
     judgements = pj.read_judgements(name)
-    return study_of(pj.Hybrid().build(pj.read_lexicon(judgements.lexicon), 0, PRIOR), judgements)
+    model = pj.Hybrid().fit(pj.read_lexicon(judgements.lexicon))
+    return study_of(pj.Hybrid().reweighted(model, PRIOR), judgements)
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import xarray as xr
 from pyp_jax.evaluation.acceptability import Study, sample_weights, summarised
 from pyp_jax.evaluation.ceiling import item_values
 from pyp_jax.evaluation.scoring import candidates_of, trials_of
-from pyp_jax.learners.hybrid import Hybrid
+from pyp_jax.learners.hybrid import Hybrid, weights_of
 from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.sources import SOURCES
 from pyp_jax.lexicon.judgements import OTHER_FORMS, Judgements, read_judgements
@@ -83,11 +83,11 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         judgements: From `read_judgements`, or what it reads.
         seed: For the sampler.
     """
-    if not isinstance(model.learner, Hybrid):
+    if not isinstance(learner := model.learner, Hybrid):
         raise InputError(f"Only hybrid has weights to fit to judgements, not {model.learner.name}.")
     judgements = read_judgements(judgements)
-    model = model.learner.blinded(model, judgements.name)
-    study, before = study_of(model, judgements), next(iter(model.named_parts().values())).arrays
+    model = learner.blinded(model, judgements.name)
+    study, before = study_of(model, judgements), weights_of(model)
     spreads = np.append(1.0, np.full(len(SOURCES) - 1, _BETWEEN_STUDIES))
     log.info("Fitting the weights to %s ...", judgements.name)
     prior = before | {"covariance": before["covariance"] + np.diag(spreads**2)}
@@ -96,7 +96,6 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
     if complaint(*(figures := r_hat_and_ess(draws))):
         log.warning("The weights have NOT converged: R-hat is %.3f and the ESS %.0f.", *figures)
 
-    arrays = {name: fitted[name.rpartition("_")[2]] for name in model.arrays}
     parts = study.sources[study.item < len(study.values)] * fitted["weights"]
     shares = (parts - parts.mean(0)).T @ parts.sum(1)
     low, high = np.quantile(draws, INTERVAL, (0, 1))
@@ -108,7 +107,7 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         "source": list(SOURCES),
     }
     return Refit(
-        model.learner.assemble(model.lexicon, model.seed, arrays),
+        learner.reweighted(model, fitted),
         pd.DataFrame(summary),
         xr.Dataset(
             {

@@ -12,7 +12,8 @@ from scipy.special import expit, ndtri
 
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
-from pyp_jax.learners.sources import SOURCES, Sources
+from pyp_jax.learners.partitions import arrays_of, joined_arrays
+from pyp_jax.learners.sources import NON_LOCAL, SOURCES, Sources
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.progress import log
@@ -37,6 +38,12 @@ def shipped() -> dict[str, Arrays]:
     }
 
 
+def weights_of(model: Model) -> Arrays:
+    """A hybrid's weights, covariance and decisiveness, which all its parts share."""
+    arrays = next(iter(model.named_parts().values())).arrays
+    return {name: arrays[name] for name in ("weights", "covariance", "decisiveness")}
+
+
 class HybridModel(Model):
     """What `Hybrid.fit` returns."""
 
@@ -50,7 +57,7 @@ class HybridModel(Model):
 
     @cached_property
     def _sources(self) -> Sources:
-        return Sources(self.lexicon, self.seed)
+        return Sources(self.lexicon, self.seed, arrays_of(self.arrays, 0))
 
     def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
         """Each form's acceptability, with an interval from the uncertainty of the weights."""
@@ -88,17 +95,24 @@ class Hybrid(Learner):
     leave_out: DataSet = "none"
 
     def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
-        """The shipped weights, so that a saved model keeps its own."""
-        return shipped()[self.leave_out]
+        """The non-local rules, and the shipped weights so that a saved model keeps its own."""
+        return joined_arrays([NON_LOCAL.learn(lexicon, seed)]) | shipped()[self.leave_out]
 
     def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> HybridModel:
         """See `Learner.build`."""
         return HybridModel(self, lexicon, seed, arrays)
 
+    def reweighted(self, model: Model, weights: Arrays) -> Model:
+        """A hybrid with other weights in each of its parts."""
+        parts = [part.arrays | weights for part in model.named_parts().values()]
+        return self.assemble(
+            model.lexicon, model.seed, joined_arrays(parts) if parts[1:] else parts[0]
+        )
+
     def blinded(self, model: Model, data: str) -> Model:
         """Swap the shipped weights for those that never saw the data."""
-        weights = next(iter(model.named_parts().values())).arrays["weights"]
+        weights = weights_of(model)["weights"]
         if data not in shipped() or not np.array_equal(weights, shipped()["none"]["weights"]):
             return model
         log.info("For a fair test, hybrid uses weights that were fitted without %s.", data)
-        return replace(self, leave_out=data).assemble(model.lexicon, model.seed, None)  # type: ignore[arg-type]
+        return replace(self, leave_out=data).reweighted(model, shipped()[data])  # type: ignore[arg-type]

@@ -1,34 +1,25 @@
 """What each engine knows of a wug's candidate forms, on scales that suit any language."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache
 
 import numpy as np
+from scipy.special import logit
 
 from pyp_jax.learners.ending import Ending
 from pyp_jax.learners.gcm import GeneralizedContext
 from pyp_jax.learners.mgl import MinimalGeneralization
+from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization
 from pyp_jax.learners.model import Candidate, Query
-from pyp_jax.learners.tolerance import Tolerance
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.phonotactics import Phonotactics
+from pyp_jax.runtime.cache import Arrays
 
-SOURCES = (
-    "baseline",
-    "rule",
-    "rival",
-    "ending",
-    "productive",
-    "analogy",
-    "class",
-    "schema",
-    "output",
-    "stem",
-)
+SOURCES = "baseline", "rule", "rival", "nonlocal", "ending", "analogy", "class", "output", "stem"
+NON_LOCAL = NonLocalGeneralization(replicates=0)
 
 _LEAST_SHARE = 1e-3
 _MOST_DEVIATIONS = 6
@@ -41,17 +32,13 @@ def _keeps_stem(query: Query) -> bool:
 
 
 class Sources:
-    """The engines, fitted to one lexicon."""
+    """The engines, fitted to one lexicon. `rules` are what `NON_LOCAL` learned from it."""
 
-    def __init__(self, lexicon: Lexicon, seed: int) -> None:
-        self._lexicon, pairs = lexicon, lexicon.coded_pairs()
-        learners = MinimalGeneralization(replicates=0), Ending(), Tolerance(), GeneralizedContext()
-        self._engines = [learner.build(lexicon, seed, {}) for learner in learners]
-        self._stems, self._outputs = map(Phonotactics, zip(*pairs, strict=True))
-        self._members: dict[str, list[str]] = defaultdict(list)
-        for label, (_, form) in zip(classes_of(lexicon), pairs, strict=True):
-            self._members[label].append(form)
-        self._schema = cache(lambda label: Phonotactics(self._members[label]))
+    def __init__(self, lexicon: Lexicon, seed: int, rules: Arrays) -> None:
+        self._lexicon, self._sizes = lexicon, Counter(classes_of(lexicon))
+        learners = MinimalGeneralization(replicates=0), NON_LOCAL, Ending(), GeneralizedContext()
+        self._engines = [learner.build(lexicon, seed, rules) for learner in learners]
+        self._stems, self._outputs = map(Phonotactics, zip(*lexicon.coded_pairs(), strict=True))
 
     def _scores(
         self, queries: Sequence[Query], explain: bool
@@ -88,30 +75,21 @@ class Sources:
         if not (listed := list(self._scores(queries, explain))):
             return [], [], np.zeros((0, len(SOURCES)))
         owners, candidates, scores = zip(*listed, strict=True)
-        rule, ending, productive, analogy, rival = np.transpose(scores)
-        analogy = analogy.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
-
+        rule, non_local, ending, analogy, rival = np.transpose(scores)
         words = [*(query.word for query in queries), *(candidate.form for candidate in candidates)]
         known = self._lexicon.features.rows
         coded = list(map(Code([*known, *sorted(set().union(*words) - known.keys())]).encode, words))
         stems, forms = coded[: len(queries)], coded[len(queries) :]
-        by_class = defaultdict(list)
-        for row, candidate in enumerate(candidates):
-            by_class[candidate.label].append(row)
-        share, schema = np.zeros((2, len(forms)))
-        for label in by_class.keys() - {""}:
-            rows = by_class[label]
-            share[rows] = len(self._members[label]) / len(self._lexicon)
-            schema[rows] = self._schema(label).gain(self._outputs, [forms[row] for row in rows])
-
+        share = np.array([self._sizes[c.label] for c in candidates]) / len(self._lexicon)
         typical = self._outputs.typicality(forms), self._stems.typicality(stems)[list(owners)]
         columns = [
             np.ones(len(forms)),
-            *(4 * (score - 0.5) for score in (rule, 1 - rival, ending)),
-            2 * (productive - 0.5),
-            np.log(analogy / (1 - analogy)) / 2,
+            4 * (rule - 0.5),
+            4 * (0.5 - rival),
+            logit(non_local.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) / 2,
+            4 * (ending - 0.5),
+            logit(analogy.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) / 2,
             1.5 + np.log(share.clip(_LEAST_SHARE)) / 2,
-            4 * schema.clip(-1, 1),
             *((1 + own.clip(-_MOST_DEVIATIONS)) / 2 for own in typical),
         ]
         return owners, candidates, np.transpose(columns)

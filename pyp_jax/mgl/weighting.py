@@ -45,9 +45,11 @@ class Evidence(NamedTuple):
         """The lexicon, and then that many bootstrap samples of it."""
         rng, firsts = np.random.default_rng(seed), run_starts(table.word)
         starts, word = np.flatnonzero(firsts), firsts.cumsum() - 1
-        salts = rng.integers(1 << 63, size=table.rule.max() + 1, dtype=np.uint64)
+        # A word's key is a sum of its derivations' keys, each a scrambled sum of its rules' keys.
+        salts = rng.integers(1 << 63, size=table.rule.max() + 2, dtype=np.uint64)
         keys = np.add.reduceat(salts[table.rule], np.flatnonzero(run_starts(table.derivation)))
-        keys = np.add.reduceat((keys ^ keys >> 29) * (keys + right | 1) + right, starts)
+        keys += salts[-1] * right
+        keys = np.add.reduceat((keys ^ keys >> 29) * (keys | 1), starts)
         learnable = np.flatnonzero(np.logical_or.reduceat(right, starts))
         _, kept, counts = np.unique(keys[learnable], return_index=True, return_counts=True)
         samples = rng.multinomial(counts.sum(), counts / counts.sum(), replicates)

@@ -139,7 +139,7 @@ def _induce(
         sequences = [plain(join) for join, _ in repairs]
         expected = sum(forms.count(a) * forms.count(b) for a, b in sequences) / len(forms)
         if sum(map(votes.__getitem__, repairs)) >= _LEAST_WORDS and (
-            sum(map(forms.count, sequences)) < _RARE * expected
+            sum(map(forms.count, sequences)) <= _RARE * expected
         ):
             found += repairs
 

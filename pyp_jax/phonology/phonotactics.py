@@ -64,8 +64,3 @@ class Phonotactics:
     def typicality(self, words: Sequence[str]) -> np.ndarray:
         """Each word's mean log chance, in standard deviations from that of the model's own."""
         return (_means(self.log_chances(words), words) - self._norms[0]) / self._norms[1]
-
-    def gain(self, others: "Phonotactics", words: Sequence[str]) -> np.ndarray:
-        """How much each word's mean log chance rises if this model is mixed evenly with another."""
-        ratios = self.log_chances(words) - others.log_chances(words)
-        return _means(np.logaddexp(ratios, 0) - np.log(2), words)

@@ -19,6 +19,7 @@ from pyp_jax.evaluation.fit import ALL, by_name, evaluate
 from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor_model import PitmanYorModel
+from pyp_jax.learners.weighted_model import WeightedRulesModel
 from pyp_jax.lexicon.judgements import Judgements, read_judgements
 from pyp_jax.lexicon.tables import Source
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, transcriptions
@@ -100,6 +101,11 @@ def _rules(models: Mapping[str, Model]) -> Iterator[Block]:
                 figures.plot_islands(part),
                 islands[columns],
             )
+    for name, part in _parts(models, WeightedRulesModel):
+        rules = part.rules()
+        remark = f"The widest of {rules['weight'].count():,} rules kept, out of {len(rules):,}."
+        kept = rules.dropna(subset="weight").nlargest(_ROWS, "hits")
+        yield Block(name, remark, table=kept[[*columns[:4], "weight", *columns[4:]]])
 
 
 def _people(models: Mapping[str, Model], judgements: Judgements) -> Iterator[Block]:

@@ -112,3 +112,40 @@ def test_pretraining_follows_the_paper():
     assert 200 < len(training) < 1000
     assert not set(training) & set(validation)
     assert max(map(len, training + validation)) == 9
+
+
+@pytest.mark.parametrize("ensemble", ["snapshots", "seeds"])
+def test_an_ensemble_averages_its_members_and_widens_the_intervals(verbs, ensemble, tmp_path):
+    lexicon = pj.read_lexicon(verbs)
+    single = pj.PitmanYor(units=16).fit(lexicon)
+    pj.PitmanYor(units=16, ensemble=ensemble, members=3).fit(lexicon).save(tmp_path / "model.nc")
+    several = pj.load(tmp_path / "model.nc")
+    kernels = several.arrays["lstm_kernel"].reshape(3, *single.arrays["lstm_kernel"].shape)
+    assert kernels[-1 if ensemble == "snapshots" else 0] == pytest.approx(
+        single.arrays["lstm_kernel"], abs=1e-4
+    )
+
+    def member(index):
+        own = {
+            k: v.reshape(3, -1, *v.shape[1:])[index]
+            for k, v in several.arrays.items()
+            if "lstm" in k
+        }
+        return single.learner.build(lexicon, 0, single.arrays | own).predictive("splɪŋ")["log_base"]
+
+    mean = np.log(np.mean([np.exp(member(index)) for index in range(3)], 0))
+    assert several.predictive("splɪŋ")["log_base"].to_numpy() == pytest.approx(mean, abs=1e-4)
+    narrow, wide = (m.predict_classes("splɪŋ").eval("high - low").sum() for m in (single, several))
+    assert wide > narrow
+
+
+def test_rare_verbs_are_regularised_most(verbs):
+    model = pj.PitmanYorFrequency().fit(pj.read_lexicon(verbs))
+    table = model.regularisation().set_index("base")
+    assert table.loc["swɪm", "regularised"] == "swɪmd"
+    assert table.loc["sɪŋ", "score"] == pytest.approx(
+        model.predict("sɪŋ").set_index("form")["score"]["sɪŋd"], rel=0.05
+    )
+    assert table.loc["swɪm", "score"] > table.loc["ɹɪŋ", "score"] > table.loc["sɪŋ", "score"]
+    with pytest.raises(pj.InputError, match="Did you mean 'regular'"):
+        model.regularisation("Regular")

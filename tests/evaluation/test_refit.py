@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import pyp_jax as pj
+from pyp_jax.learners.hybrid import shipped
+from pyp_jax.learners.model import Query
+from pyp_jax.learners.sources import SOURCES
+from pyp_jax.lexicon.wugs import read_wug
+from pyp_jax.phonology.phonotactics import Phonotactics
+
+WUGS = [
+    f"/{onset}{rhyme}/"
+    for onset in ("spl", "bɹ", "z", "kw")
+    for rhyme in ("ɪŋ", "ɪŋk", "it", "aɪnd", "oʊ", "ɛt", "æf", "ip")
+]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return pj.Hybrid().fit(pj.read_lexicon("english").sample(20_000))
+
+
+def planted(model):
+    """Weights that care for endings and not rivals, and every candidate's log odds under them."""
+    weights = model.arrays["weights"].copy()
+    weights[[SOURCES.index("ending"), SOURCES.index("rival")]] = 0.4, 0
+    found = model.forms([Query(read_wug(wug, model.lexicon)[0]) for wug in WUGS], False)
+    rows = [
+        (wug, f"/{''.join(c.form)}/", c.sources @ weights)
+        for wug, own in zip(WUGS, found, strict=True)
+        for c in own
+    ]
+    return weights, pd.DataFrame(rows, columns=["wug", "form", "log_odds"])
+
+
+def test_refitting_to_ratings_recovers_planted_weights(model, tmp_path):
+    weights, table = planted(model)
+    noise = np.random.default_rng(0).normal(0, 0.02, len(table))
+    result = pj.refit(model, table.assign(rating=(expit(table.pop("log_odds")) + noise).clip(0, 1)))
+    summary = result.summary
+    assert (abs(summary["weight"] - weights) < summary["high"] - summary["low"]).all()
+    assert summary["share"].sum() == pytest.approx(1)
+    assert summary.set_index("source")["share"].idxmax() == "ending"
+    result.model.save(tmp_path / "model.nc")
+    assert pj.load(tmp_path / "model.nc").predict("splink").equals(result.model.predict("splink"))
+    assert not result.model.predict("splink").equals(model.predict("splink"))
+
+
+def test_refitting_to_productions_fits_them_better(model):
+    table = planted(model)[1]
+    odds = np.exp(3 * table.pop("log_odds"))
+    table["count"] = (100 * odds / odds.groupby(table["wug"]).transform("sum")).round()
+    models = {"after": pj.refit(model, table).model, "before": model}
+    gain = pj.evaluate(models, table).summary.query("metric == 'log_likelihood' and versus != ''")
+    assert gain["low"].item() > 0
+
+
+def test_an_offered_form_is_scored_if_it_keeps_the_stem(model):
+    assert "splɔŋk" not in model.predict("splink")["form"].tolist()
+    forms = ["/splɪŋkt/", "/splɔŋk/", "/wɛnt/"]
+    usual, novel, unrelated = model.predict(pd.DataFrame({"wug": "splink", "form": forms}))["score"]
+    assert usual > novel > unrelated == 0
+
+
+def test_evaluation_never_uses_weights_that_saw_the_data(model):
+    blind = pj.Hybrid(leave_out="cuskley-2015").fit(model.lexicon)
+    assert not np.allclose(blind.arrays["weights"], shipped()["none"]["weights"])
+    items = pj.evaluate({"shipped": model, "blind": blind}, "cuskley-2015", 10).items
+    assert items["shipped"].equals(items["blind"])
+
+
+def test_only_a_hybrid_is_refitted(model):
+    with pytest.raises(pj.InputError, match="Only hybrid"):
+        pj.refit(pj.Ending().fit(model.lexicon), "cuskley-2015")
+
+
+def test_phonotactic_chances_sum_to_one():
+    model = Phonotactics(["abc", "abd", "bca", "d"])
+    for history in ("", "a", "ab", "dd"):
+        # Each known symbol, the end, and the one share that is kept for anything else.
+        chances = [model.log_chances([history + more])[len(history)] for more in [*"abcdz", ""]]
+        assert np.exp(chances).sum() == pytest.approx(1)
