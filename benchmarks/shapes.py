@@ -13,7 +13,9 @@ _MANY_VOWELS = [v + mark for v, mark in product("aeiouɛɔ", ("", "ː", "\u0303"
 Word = list[str]
 
 
-def _syllables(rng: Random, size: int, consonants: Word = _CONSONANTS, vowels: Word = _VOWELS) -> Word:
+def _syllables(
+    rng: Random, size: int, consonants: Word = _CONSONANTS, vowels: Word = _VOWELS
+) -> Word:
     return [rng.choice(some) for _ in range(size) for some in (consonants, vowels)]
 
 
@@ -47,7 +49,7 @@ def _many_segments(rng: Random) -> tuple[Word, Word]:
 def _many_classes(rng: Random) -> tuple[Word, Word]:
     """500 classes of Zipfian size: five endings compete for each of 100 theme syllables."""
     number = int(501 ** rng.random()) - 1
-    theme = _syllables(Random(number % 100), 1) + [_CONSONANTS[number % 100 % 14]]
+    theme = [*_syllables(Random(number % 100), 1), _CONSONANTS[number % 100 % 14]]
     ending = [_VOWELS[number // 100], *_syllables(Random(number), 1)]
     stem = _syllables(rng, rng.randint(1, 3))
     return stem + theme, stem + ending
@@ -84,7 +86,10 @@ def write(folder: Path, shape: str, pairs: int, wugs: int) -> Files:
         return "".join(letters.setdefault(s, chr(0x4E00 + len(letters))) for s in word.split())
 
     texts = {
-        "lexicon.csv": ["base,form,count", *(f"{b},{f},{1 + pairs // n}" for n, (b, f) in enumerate(known, 1))],
+        "lexicon.csv": [
+            "base,form,count",
+            *(f"{b},{f},{1 + pairs // n}" for n, (b, f) in enumerate(known, 1)),
+        ],
         "wugs.csv": ["wug", *(base for base, _ in new)],
         "ratings.csv": ["wug,form,rating", *(f"{b},{f},{rng.randint(1, 7)}" for b, f in new)],
         "task.in": [

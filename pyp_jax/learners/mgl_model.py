@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, repeat
 from typing import TYPE_CHECKING, ClassVar
 
@@ -22,6 +22,7 @@ from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
 from pyp_jax.learners.rulebook import RuleBook
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
+from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.strengths import Score, strength
 from pyp_jax.mgl.wug_time import invent
 from pyp_jax.phonology.changes import Change
@@ -33,6 +34,15 @@ if TYPE_CHECKING:
     from pyp_jax.learners.mgl import MinimalGeneralization
 
 _CELLS_AT_ONCE = 5_000_000  # Rules times weightings.
+_HUGE = 50_000  # Rules.
+
+
+@cache
+def _shifts(hits: float, scope: float, level: float) -> np.ndarray:
+    """How far one rule's lower limit moves, either way, when its words are resampled."""
+    right, wrong = np.random.default_rng(0).poisson([hits, scope - hits], (1000, 2)).T
+    limits = lower_limit(np.append(hits, right), np.append(scope, right + wrong), level)
+    return np.quantile(limits[1:].clip(0), INTERVAL) - limits[0]
 
 
 class MinimalGeneralizationModel(Model):
@@ -127,6 +137,18 @@ class MinimalGeneralizationModel(Model):
             for form, wug, change, at, (rule,) in zip(forms, *outputs, strict=True)
         ]
 
+    def _intervals(self, wugs: CodedWugs, best: list[tuple[int, Derivation]]) -> np.ndarray:
+        """By the bootstrap: of every rule or, in a huge grammar, of each form's best rule alone."""
+        grammar = self.books[0].grammar
+        if len(grammar.copied) < _HUGE or self.learner.score != "confidence":
+            drawn = self._form_scores(wugs, self._replicates)
+            return np.quantile([drawn[index][d.form] for index, d in best], INTERVAL, 1).T
+        hits, scope, _ = (
+            values[[d.rules[0] for _, d in best], 0].tolist() for values in grammar.scores
+        )
+        shifts = [_shifts(*own, grammar.levels.confidence) for own in zip(hits, scope, strict=True)]
+        return np.add([d.strength for _, d in best], shifts).clip(0, 1)
+
     def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
         """Each form at the strength of its best rule, with a bootstrap interval."""
         wugs = CodedWugs.of([query.word for query in queries], self.lexicon, self.learner.features)
@@ -144,8 +166,7 @@ class MinimalGeneralizationModel(Model):
         )
         bounds = np.full((len(best), 2), np.nan)
         if explain and best and self.learner.replicates:
-            drawn = self._form_scores(wugs, self._replicates)
-            bounds = np.quantile([drawn[index][d.form] for index, d in best], INTERVAL, 1).T
+            bounds = self._intervals(wugs, best)
         rows = [(index, d, why) for (index, d), why in zip(best, whys, strict=True)]
         rows += self._invented(wugs) if self.learner.wug_time else []
         intervals = chain(bounds.tolist(), repeat([np.nan, np.nan]))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-_CHUNK = 1 << 18
+CHUNK = 1 << 18
 
 
 def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -21,7 +21,7 @@ def spread_in_chunks(
     starts: np.ndarray, lengths: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """`spread`, in parts of bounded size that never divide a range. There is at least one."""
-    cuts = np.flatnonzero(np.diff((lengths.cumsum() - lengths) // _CHUNK)) + 1
+    cuts = np.flatnonzero(np.diff((lengths.cumsum() - lengths) // CHUNK)) + 1
     for first, last in zip([0, *cuts], [*cuts, len(lengths)], strict=True):
         owners, elements = spread(starts[first:last], lengths[first:last])
         yield owners + first, elements

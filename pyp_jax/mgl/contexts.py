@@ -4,13 +4,13 @@ A *cell* is a change with a node on each side. A rule lives in one cell, with a 
 comes next on each side. A site in a word shows itself to every cell along its two paths.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import number_rows, ranges_of, run_starts, spread, spread_in_chunks
-from pyp_jax.mgl.classes import END, contains, segment_code
+from pyp_jax.mgl.arrays import CHUNK, number_rows, ranges_of, run_starts, spread, spread_in_chunks
+from pyp_jax.mgl.classes import END, segment_code
 from pyp_jax.phonology.changes import Change, Kind
 
 _RADIX = 1 << 21  # More than any character.
@@ -201,15 +201,41 @@ class Tries(NamedTuple):
         Args:
             rules: In any order.
             masks: The mask of each of their codes.
-            views: In the order of cells.
+            views: In the order of `Contexts.distinct`.
             view_masks: The mask of each of their codes.
         """
-        sides = [(masks[rules[k]], view_masks[views[k]]) for k in (3, 4)]
-        for i, j in spread_in_chunks(*ranges_of(self.cells(rules), self.cells(views))):
-            for general, specific in sides:
-                kept = np.flatnonzero(contains(general.take(i, 0), specific.take(j, 0)))
-                i, j = i[kept], j[kept]
-            yield i, j
+        cells = self.cells(views)
+        # Views that are alike on the left are tested there as one.
+        firsts = np.flatnonzero(run_starts(cells) | run_starts(views.left))
+        sizes = np.diff(firsts, append=len(cells))
+        left = _admitted(masks[rules.left], view_masks[views.left[firsts]])
+        right = _admitted(masks[rules.right], view_masks[views.right])
+        for pairs in spread_in_chunks(*ranges_of(self.cells(rules), cells[firsts])):
+            i, runs = left(*pairs)
+            if len(firsts) == len(cells):
+                yield right(i, runs)
+                continue
+            # Each rule's views stay in one chunk.
+            totals = np.bincount(i - i[:1].sum(), sizes[runs]).cumsum()
+            cuts = np.searchsorted(i, i[:1].sum() + np.flatnonzero(np.diff(totals // CHUNK)) + 1)
+            for own, some in zip(np.split(i, cuts), np.split(runs, cuts), strict=True):
+                owners, j = spread(firsts[some], sizes[some])
+                yield right(own[owners], j)
+
+
+def _admitted(
+    general: np.ndarray, specific: np.ndarray
+) -> Callable[..., tuple[np.ndarray, np.ndarray]]:
+    """A filter of pairs of rows, which keeps those whose general mask admits the specific one."""
+    words = [(a.copy(), ~b) for a, b in zip(general.T, specific.T, strict=True) if a.any()]
+
+    def kept(i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        for needed, lacking in words:
+            chosen = np.flatnonzero(needed.take(i) & lacking.take(j) == 0)
+            i, j = i.take(chosen), j.take(chosen)
+        return i, j
+
+    return kept
 
 
 def gathered(chunks: Iterator[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:

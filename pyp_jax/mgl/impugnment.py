@@ -14,7 +14,7 @@ from pyp_jax.mgl.training import Training
 
 def narrower(
     training: Training, general: Contexts, specific: Contexts, needed: np.ndarray, hits: np.ndarray
-) -> tuple[np.ndarray, ...]:
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each general rule with each specific one inside it that has at least its `needed` hits."""
     tries, masks = training.tries, with_ends(training.classes.masks)
     owners, views = tries.views_of_rules(specific)
@@ -25,18 +25,33 @@ def narrower(
     order = np.argsort(keys)
     keys, owners = keys[order], owners[order]
     firsts = np.flatnonzero(run_starts(keys // top))
-    most = top - 1 - keys[firsts] % top
+    most, sizes = top - 1 - keys[firsts] % top, np.diff(firsts, append=len(keys))
     needed = np.clip(needed, 0, top).astype(np.int64)
 
-    def pairs() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for rules, inside in tries.matches(general, masks, views.take(kept), masks):
-            enough = np.flatnonzero(most[inside] >= needed[rules])
-            rules, inside = rules[enough], inside[enough]
-            stops = np.searchsorted(keys, inside * top + top - needed[rules])
-            for i, j in spread_in_chunks(firsts[inside], stops - firsts[inside]):
-                yield rules[i], owners[j]
+    for rules, inside in tries.matches(general, masks, views.take(kept), masks):
+        enough = np.flatnonzero(most[inside] >= needed[rules])
+        rules, inside = rules[enough], inside[enough]
+        stops = firsts[inside] + 1
+        several = np.flatnonzero(sizes[inside] > 1)
+        stops[several] = np.searchsorted(keys, (inside * top + top - needed[rules])[several])
+        for i, j in spread_in_chunks(firsts[inside], stops - firsts[inside]):
+            yield rules[i], owners[j]
 
-    return gathered(pairs())
+
+def _least_hits(hits: np.ndarray, scope: np.ndarray, lower: np.ndarray, level: float) -> np.ndarray:
+    """The hits that a narrower rule needs to cut each rule under any weighting, or infinity.
+
+    Taking away h hits leaves a reliability of at least (hits - h + .5) / (scope - h + 1), and a
+    margin no less than with the whole scope. So that reliability must be below Wilson's bound.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        spread = student_table(level)[-1] ** 2 / scope
+        bound = lower + spread / 2 - np.sqrt(spread * lower * (1 - lower) + spread**2 / 4)
+        bound /= 1 + spread
+        needed = (hits + 0.5 - bound * (scope + 1)) / (1 - bound)
+    return np.where((hits > 0) & (scope > 1) & (lower > 0) & (needed <= hits), needed, np.inf).min(
+        1
+    )
 
 
 def impugn(
@@ -59,21 +74,27 @@ def impugn(
         level: The confidence level of the upper limits.
         witnesses: How many of the rules, from the first, may impugn. All by default.
     """
-    # Taking away h hits leaves a reliability of at least (hits - h + .5) / (scope - h + 1), so
-    # only a rule with this many can matter. That removes most of the pairs.
-    with np.errstate(invalid="ignore"):
-        needed = (hits + 0.5 - lower * (scope + 1)) / (1 - lower)
-    needed = np.where((hits > 0) & (scope > 1), needed, np.inf).min(1)
-    open_to_it = np.flatnonzero(np.isfinite(needed))
-    some = slice(witnesses)
-    general, specific = narrower(
-        training, rules.take(open_to_it), rules.take(some), needed[open_to_it], hits[some].max(1)
+    needed, some = _least_hits(hits, scope, lower, level), slice(witnesses)
+    open_to_it, tables = np.flatnonzero(np.isfinite(needed)), (hits, scope, student_table(level))
+
+    def pairs() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for i, specific in narrower(
+            training,
+            rules.take(open_to_it),
+            rules.take(some),
+            needed[open_to_it],
+            hits[some].max(1),
+        ):
+            general = open_to_it[i]
+            if hits.shape[1] == 1:  # Few pairs leave a reliability below the limit.
+                right, size = (values[general, 0] - values[specific, 0] for values in (hits, scope))
+                kept = np.flatnonzero(right + 0.5 < lower[general, 0] * (size + 1))
+                general, specific = general[kept], specific[kept]
+            yield general, specific
+
+    return np.minimum(
+        lower, reduce_pairs("min", upper_limit_outside, *gathered(pairs()), len(hits), *tables)
     )
-    tables = hits, scope, student_table(level)
-    upper = reduce_pairs(
-        "min", upper_limit_outside, open_to_it[general], specific, len(hits), *tables
-    )
-    return np.minimum(lower, upper)
 
 
 def least_upper_limits(
@@ -88,8 +109,8 @@ def least_upper_limits(
 
     Without a narrower rule that counts, they are infinity and -1. There is one weighting.
     """
-    owners, specific = narrower(
-        training, rules.take(chosen), rules, np.zeros(len(chosen)), hits[:, 0]
+    owners, specific = gathered(
+        narrower(training, rules.take(chosen), rules, np.zeros(len(chosen)), hits[:, 0])
     )
     limits, witnesses = np.full((2, len(chosen), len(levels)), [[[np.inf]], [[-1]]])
     for column, level in enumerate(levels):

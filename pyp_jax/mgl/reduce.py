@@ -13,7 +13,7 @@ import numpy as np
 from pyp_jax.mgl.arrays import run_starts
 
 JAX_FROM = 4_000_000
-"""The number of pairs times weightings from which JAX is used."""
+"""The number of pairs times weightings from which JAX is used, for several weightings."""
 _BLOCK = 1 << 18
 
 Operation = Literal["add", "min", "max"]
@@ -80,7 +80,7 @@ def reduce_pairs(
     columns = tables[0].shape[1]
     result = np.full((size, columns), _NEUTRAL[operation])
     block = max(_BLOCK // columns, 1)
-    if len(owners) * columns >= JAX_FROM:
+    if len(owners) * columns >= JAX_FROM and columns > 1:
         pairs = np.array([owners, others], np.int32)
         return _with_jax(_compiled(operation, term), result, pairs, tables, block)
     combine = _UFUNCS[operation]

@@ -18,7 +18,7 @@ from pyp_jax.phonology.joins import (
     plain,
     stem_side,
 )
-from pyp_jax.phonology.repairs import Repair
+from pyp_jax.phonology.repairs import Repair, finder
 
 _RIVALS = 20  # The commonest changes, which are tried on the words of the others.
 _REACH = 2  # The segments of a stem that a repair can see.
@@ -37,11 +37,28 @@ def _attempts(pairs: Sequence[Pair]) -> tuple[Attempts, Attempts, Attempts]:
     """Words under their own changes, under commoner affixes, and under the other rivals."""
     uses = Counter(pair.change for pair in pairs)
     common = sorted(uses, key=lambda change: (-uses[change], change))[:_RIVALS]
-    reach = _REACH + max(len(change.old) for change in common)
+
+    @cache
+    def rivals(change: Change) -> list[tuple[Change, bool]]:
+        """The bracketed changes that could take its place, and which are commoner affixes."""
+        return [
+            (
+                bracketed(other),
+                (-uses[other], other) < (-uses[change], change) and not (inside and other.old),
+            )
+            for other in common
+            for inside in [other.kind == Kind.INFIX]
+            if other != change
+            and (other.target == change.target if inside else other.kind == change.kind)
+        ]
+
+    reach = {
+        c: _REACH + max([0, *(len(other.old) - len(c.old) for other, _ in rivals(c))]) for c in uses
+    }
     cases: Counter[tuple[Change, str, int]] = Counter()
     for base, _, change, position in pairs:
-        start = max(position - reach, 0)
-        stop = None if any(change[3:]) else position + len(change.old) + reach
+        start = max(position - reach[change], 0)
+        stop = None if any(change[3:]) else position + len(change.old) + reach[change]
         cases[change, base[start:stop], position - start] += 1
 
     own, commoner, others = Attempts(), Attempts(), Attempts()
@@ -49,19 +66,10 @@ def _attempts(pairs: Sequence[Pair]) -> tuple[Attempts, Attempts, Attempts]:
     for (change, base, position), count in cases.items():
         true = change.apply(base, position)
         own[marked(change).apply(base, position), true] += count
-        for other in common:
-            at = {Kind.SUFFIX: len(base) - len(other.old)}.get(other.kind, position)
-            fits = other.target == change.target or (
-                other.kind == change.kind != Kind.INFIX and base.startswith(other.old, at)
-            )
-            if fits and at >= 0 and other != change:
-                affix = other.kind != Kind.INFIX or not other.old
-                kept = (
-                    commoner
-                    if affix and (-uses[other], other) < (-uses[change], change)
-                    else others
-                )
-                kept[marked(other).apply(base, at), true] += count
+        for other, is_commoner in rivals(change):
+            at = len(base) - len(other.old) if other.kind == Kind.SUFFIX else position
+            if at >= 0 and base.startswith(other.old, at):
+                (commoner if is_commoner else others)[other.apply(base, at), true] += count
     return own, commoner, others
 
 
@@ -146,7 +154,9 @@ def _induce(
     # An affix that repairs give is mended as its source is: since td is təd, so is tt.
     results = {result for _, result in found}
     variants = {stem_side(result)[1] for result in results}
-    for join, result in _usual_repairs(others, heard, tried):
+    has_variant = finder(variants)
+    mended = Attempts({key: count for key, count in others.items() if has_variant(key[0])})
+    for join, result in _usual_repairs(mended, heard, tried):
         segment, affix = stem_side(join)
         if result in results and affix in variants and stem_side(result)[0] == segment:
             found.append((join, result))
@@ -170,8 +180,9 @@ def _weigh(
 ) -> list[Repair]:
     """Take up repairs by their support, each first or last, wherever it explains more words."""
     support, cases = Counter[tuple[Repair, bool]](), defaultdict(list)
+    is_illegal = finder(illegal)
     for (attempt, true), count in attempts.items():
-        for sequence in filter(attempt.__contains__, illegal):
+        for sequence in filter(attempt.__contains__, illegal if is_illegal(attempt) else ()):
             cases[sequence].append((attempt, true, count))
             support.update(dict.fromkeys(_proposals(attempt, true, sequence), count))
 

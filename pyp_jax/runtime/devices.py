@@ -5,8 +5,10 @@ from contextlib import contextmanager
 
 import jax
 
-WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
+CPU_OPTIONS: dict[str, object] = {"xla_cpu_prefer_vector_width": 512}
 """Compiler options that use AVX-512 where there is any, and change nothing elsewhere."""
+if jax.__version_info__ < (0, 11):  # The older emitters, which compile twice as fast, then go.
+    CPU_OPTIONS["xla_cpu_use_fusion_emitters"] = False
 
 
 @contextmanager

@@ -149,7 +149,8 @@ def test_jax_and_small_chunks_give_what_numpy_gives(language):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reduce, "JAX_FROM", 0)
         patch.setattr(reduce, "_BLOCK", 700)
-        patch.setattr(arrays, "_CHUNK", 7)
+        patch.setattr(arrays, "CHUNK", 7)
+        patch.setattr("pyp_jax.mgl.contexts.CHUNK", 7)
         found = Grammar(pairs, Classes(features.bits())).score(weights)
     np.testing.assert_allclose(found, expected, atol=1e-12)
 
