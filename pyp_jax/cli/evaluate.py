@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 import pyp_jax as pj
-from pyp_jax.cli.options import Format, Saved, Training, trains
+from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -54,6 +54,7 @@ def evaluate(
             "-o",
             metavar="FILE",
             dir_okay=False,
+            callback=table_file,
             help="Write your rows with each model's score.",
         ),
     ] = None,
@@ -62,11 +63,8 @@ def evaluate(
     style: Format = "table",
 ) -> None:
     """Compare models with human judgements, or on held-out words. --model may be repeated."""
-    from pyp_jax.lexicon.spreadsheets import SUFFIXES
     from pyp_jax.report.summaries import underived_note, wide
 
-    if export and export.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--export takes a file ending in {', '.join(SUFFIXES)}.")
     if source is None:
         if saved or export:
             raise InputError(

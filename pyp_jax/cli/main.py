@@ -12,6 +12,8 @@ from pyp_jax.cli import diagnose, evaluate, fit, mgl, report, sweep, wug
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
+_INTERRUPTED = 130
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -55,6 +57,13 @@ def main() -> None:
     log.propagate = False
     try:
         app(prog_name="pyp-jax")
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            log.error("Interrupted.")
+        raise
+    except MemoryError:
+        log.error("Error: there is not enough memory. Use fewer words, replicates or draws.")
+        sys.exit(2)
     except InputError as error:
         log.error("Error: %s", error)
         sys.exit(2)

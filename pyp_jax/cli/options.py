@@ -31,6 +31,20 @@ Saved = Annotated[
 ]
 
 
+def typed_text(argument: str) -> str:
+    """An argument that is words, not a path, even if an ASCII locale could not decode it."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def table_file(path: Path | None) -> Path | None:
+    """Check the name of a table to be written, before any work is done."""
+    if path:
+        from pyp_jax.lexicon.spreadsheets import suffix_of
+
+        suffix_of(path)
+    return path
+
+
 def _text(metavar: str, description: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=description, show_default=False)
 
@@ -83,12 +97,13 @@ class Training:
         """The lexicon, after saying how it was read."""
         lexicon = pj.read_lexicon(
             self.lexicon or "english",
-            columns=self.columns,
+            columns=self.columns and typed_text(self.columns),
             encoding=self.encoding,
             alphabet=self.alphabet,
             features=self.features,
             keep_stress=self.keep_stress,
-            illegal=self.illegal,
+            illegal=self.illegal
+            and (self.illegal if Path(self.illegal).is_file() else typed_text(self.illegal)),
             words=self.words,
             source_cell=self.source_cell,
             target_cell=self.target_cell,

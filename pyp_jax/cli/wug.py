@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from pyp_jax.cli.options import Format, Saved, Training, trains
+import pyp_jax as pj
+from pyp_jax.cli.options import Format, Saved, Training, table_file, trains, typed_text
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -40,7 +41,9 @@ def gather_wugs(
     """The wugs on the command line, then those in the file."""
     from pyp_jax.lexicon.wugs import as_wugs, stream_wugs
 
-    return chain(as_wugs(typed or []), stream_wugs(file, encoding=encoding) if file else ())
+    return chain(
+        as_wugs(map(typed_text, typed or [])), stream_wugs(file, encoding=encoding) if file else ()
+    )
 
 
 def announced(wugs: "Iterator[Wug]", lexicon: "Lexicon") -> "Iterator[Wug]":
@@ -73,6 +76,17 @@ def wug(
         bool, Option("--classes", help="Print P(class | wug) instead of forms.")
     ] = False,
     style: Format = "table",
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            dir_okay=False,
+            callback=table_file,
+            help="Write a .csv, .tsv or .xlsx file instead.",
+        ),
+    ] = None,
 ) -> None:
     """Predict the inflected forms of new words."""
     if not typed and not file:
@@ -82,4 +96,8 @@ def wug(
         gather_wugs(typed, file, training.encoding), model.lexicon if model else training.data
     )
     model = model or training.fit()
-    show(model.records(wugs, classes), style, model.columns(classes))
+    if output:
+        pj.write_table(model.predict_classes(wugs) if classes else model.predict(wugs), output)
+        log.info("Wrote %s", output)
+    else:
+        show(model.records(wugs, classes), style, model.columns(classes))

@@ -19,9 +19,11 @@ from pyp_jax.pyp.convergence import r_hat_and_ess
 from pyp_jax.pyp.corpus import Corpus, Prior
 from pyp_jax.pyp.predictive import class_prior
 from pyp_jax.runtime.cache import Arrays, stage
+from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 DEFAULT_TOKENS = 100_000
+MAX_DRAWN = 100_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +100,11 @@ class PitmanYorFrequency(Learner):
         # The classes are saved as they were found, since the draws and weights are theirs.
         labels = self.labels(lexicon, seed)
         vocabulary = Vocabulary.of(lexicon, labels)
+        if (size := self.chains * (self.draws + self.warmup) * len(vocabulary.names)) > MAX_DRAWN:
+            raise InputError(
+                f"Chains times draws times classes is {size:,}; the limit is {MAX_DRAWN:,}. "
+                "Use fewer."
+            )
         arrays = self.form_model(lexicon, vocabulary, seed)
         corpus = Corpus(vocabulary.counts, vocabulary.classes, arrays["log_base"])
         inputs = *corpus, self.prior, self.kernel, self.chains, self.draws, self.warmup, seed

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from pyp_jax.runtime.devices import padded_size
+from pyp_jax.runtime.devices import QUICK_COMPILING, padded_size
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
@@ -134,7 +134,7 @@ def pad(words: Sequence[Sequence[int]], longest: int = 0) -> Int[np.ndarray, "wo
     return np.array(rows, np.int32).reshape(len(words), steps)
 
 
-@partial(jax.jit, static_argnames="method")
+@partial(jax.jit, static_argnames="method", compiler_options=QUICK_COMPILING)
 def run(params: Params, features: Array, batch: Array, method: str = "__call__") -> Array:
     """A method of `FormModel`, compiled once for every network of one shape."""
     model = FormModel(features.shape[0], features.shape[1], len(params["readout"]))

@@ -14,7 +14,7 @@ import optax
 
 from pyp_jax.lm.gradient import blank_tape, gradient
 from pyp_jax.lm.network import PADDING, Params, log_probability
-from pyp_jax.runtime.devices import CPU_OPTIONS
+from pyp_jax.runtime.devices import WIDE_VECTORS
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
@@ -74,7 +74,7 @@ def _descend(work: Work, steps: Int[Array, " batches"], stacked: bool) -> tuple[
     return jax.lax.fori_loop(0, (steps > 0).sum(), update, start)[:2]
 
 
-@partial(jax.jit, compiler_options=CPU_OPTIONS)
+@partial(jax.jit, compiler_options=WIDE_VECTORS)
 def descend(work: Work, steps: Int[Array, " batches"]) -> tuple[Params, optax.OptState]:
     """Do one network's work, or that of a stack of networks, given each batch's length.
 

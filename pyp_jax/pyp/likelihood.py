@@ -20,6 +20,7 @@ from pyp_jax.runtime.devices import padded_size
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
 
+_MOST_POWERS = 16  # Polynomials with more terms could overflow.
 _STENCIL = 8
 _OTHERS = np.array([np.delete(np.arange(_STENCIL), k) for k in range(_STENCIL)])
 _DENOMINATORS = (np.arange(_STENCIL)[:, None] - _OTHERS).prod(1)
@@ -37,9 +38,9 @@ class Groups(NamedTuple):
         """The chosen groups."""
         return Groups(*(column[chosen] for column in self))
 
-    def padded(self) -> Groups:
+    def padded(self, least: int = 128) -> Groups:
         """These groups, then some with no members, up to a common size."""
-        extra = padded_size(len(self.sizes), 128) - len(self.sizes)
+        extra = padded_size(len(self.sizes), least) - len(self.sizes)
         filled = (np.pad(column, (0, extra), "edge") for column in self[:-1])
         return Groups._make((*filled, np.pad(self.sizes, (0, extra))))
 
@@ -70,14 +71,38 @@ class Grid(NamedTuple):
 
     low: Float[Any, ""]
     high: Float[Any, ""]
+    size: Int[Any, ""]
+
+    def nodes(self) -> Float[np.ndarray, " nodes"]:
+        """The logits."""
+        return np.linspace(self.low, self.high, self.size)
+
+    def share(self, logit_discount: Any) -> Any:
+        """How far along a logit lies, from 0 to 1."""
+        return (logit_discount - self.low) / (self.high - self.low)
+
+    def logit_at(self, share: Any) -> Any:
+        """Undo `share`."""
+        return self.low + (self.high - self.low) * share
 
     def interpolate(self, values: Float[Any, "nodes ..."], logit_discount: Any) -> Array:
         """Read off a smooth function, by the polynomial through the nearest eight nodes."""
-        position = (logit_discount - self.low) / (self.high - self.low) * (len(values) - 1)
-        first = jnp.clip(position.astype(int) + 1 - _STENCIL // 2, 0, len(values) - _STENCIL)
+        position = self.share(logit_discount) * (self.size - 1)
+        first = jnp.clip(position.astype(int) + 1 - _STENCIL // 2, 0, self.size - _STENCIL)
         weights = (position - first - _OTHERS).prod(1) / _DENOMINATORS
         rows = (jax.lax.dynamic_index_in_dim(values, first + k, 0, False) for k in range(_STENCIL))
         return jnp.asarray(sum(weights[k] * row for k, row in enumerate(rows)))
+
+
+class Seatings(NamedTuple):
+    """A block's `log_seatings` at one discount.
+
+    In a narrow block, a group's summed weights are a polynomial that needs no exponential for each
+    term. There the `values` are its coefficients over the largest, whose log is in `peaks`.
+    """
+
+    values: Float[Array, "counts width"]
+    peaks: Float[Array, " counts"]
 
 
 class Block(NamedTuple):
@@ -95,6 +120,39 @@ class Block(NamedTuple):
     seatings: Float[Any, "nodes counts width"]
     members: Int[Any, " members"]
 
+    def at(self, grid: Grid, logit_discount: Any) -> Seatings:
+        """The block's seatings at one discount."""
+        logs = grid.interpolate(self.seatings, logit_discount)
+        if logs.shape[1] > _MOST_POWERS:
+            return Seatings(logs, jnp.zeros(len(logs)))
+        peaks = logs.max(1)
+        return jax.lax.optimization_barrier(Seatings(jnp.exp(logs - peaks[:, None]), peaks))
+
+    def log_sums(self, seatings: Seatings, log_rates: Any) -> Float[Array, " groups"]:
+        """The log of each group's summed weights."""
+        rows = seatings.values[self.rows]
+        if rows.shape[1] > _MOST_POWERS:
+            return jax.nn.logsumexp(log_table_weights(self.groups, rows, log_rates), 1)
+        log_means = log_rates[self.groups.classes] + self.groups.log_base
+        means, total = jnp.exp(log_means), 0.0
+        for power in reversed(range(rows.shape[1])):
+            total = total * means + rows[:, power]
+        return seatings.peaks[self.rows] + log_means + jnp.log(total)
+
+    def at_most(self, seatings: Seatings, log_rates: Any) -> Float[Array, "groups width"]:
+        """The chance that a member of each group has no more than each number of tables."""
+        rows = seatings.values[self.rows]
+        if rows.shape[1] > _MOST_POWERS:
+            odds = jax.nn.softmax(log_table_weights(self.groups, rows, log_rates))
+        else:
+            means = jnp.exp(log_rates[self.groups.classes] + self.groups.log_base)[:, None]
+            odds = rows
+            for bit in 2 ** np.arange(4):
+                odds *= jnp.where(np.arange(rows.shape[1]) & bit, means ** int(bit), 1)
+        # A product with a triangle is much faster than a cumulative sum.
+        sums = odds @ np.tri(odds.shape[1]).T
+        return sums / sums[:, -1:]
+
 
 class Likelihood(NamedTuple):
     """A corpus, laid out so that one evaluation costs about one term per plausible table count.
@@ -103,7 +161,7 @@ class Likelihood(NamedTuple):
         grid: The discounts for which the blocks hold.
         blocks: Most groups are in a narrow one, and a few may need a wide one.
         crowded: Groups with too many tables to list, if there are any.
-        class_sizes: Types in each class.
+        class_sizes: Types in each class, then zeros for classes that are only padding.
     """
 
     grid: Grid
@@ -111,16 +169,16 @@ class Likelihood(NamedTuple):
     crowded: Block | None
     class_sizes: Int[Any, " classes"]
 
-    def seatings(self, logit_discount: Any) -> list[Array]:
-        """Each block's `log_seatings` at one discount, a row for each group."""
-        return [self.grid.interpolate(b.seatings, logit_discount)[b.rows] for b in self.blocks]
+    def seatings(self, logit_discount: Any) -> list[Seatings]:
+        """Each block's seatings at one discount."""
+        return [block.at(self.grid, logit_discount) for block in self.blocks]
 
     def by_class(
-        self, logit_discount: Any, log_rates: Any, seatings: list[Array] | None = None
+        self, logit_discount: Any, log_rates: Any, seatings: list[Seatings] | None = None
     ) -> Float[Array, " classes"]:
         """The log likelihood of each class's types, which depends on no other class's rate."""
         terms = [
-            (block.groups, jax.nn.logsumexp(log_table_weights(block.groups, rows, log_rates), 1))
+            (block.groups, block.log_sums(rows, log_rates))
             for block, rows in zip(
                 self.blocks, seatings or self.seatings(logit_discount), strict=True
             )

@@ -16,7 +16,7 @@ from numpyro.util import is_prng_key
 from pyp_jax.pyp import plan, seating, table_counts
 from pyp_jax.pyp.corpus import Corpus, Posterior, Prior
 from pyp_jax.pyp.uniforms import next_key
-from pyp_jax.runtime.devices import CPU_OPTIONS, float64
+from pyp_jax.runtime.devices import QUICK_COMPILING, WIDE_VECTORS, float64
 from pyp_jax.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -129,7 +129,9 @@ def _advance(
 
 
 # `MCMC.run` compiles afresh on each call. This compiles once for runs of any length.
-_advance_compiled = jax.jit(_advance, static_argnums=(0, 1, 2), compiler_options=CPU_OPTIONS)
+_advance_compiled = jax.jit(
+    _advance, static_argnums=(0, 1, 2), compiler_options=WIDE_VECTORS | QUICK_COMPILING
+)
 
 
 def run_chains(
@@ -178,4 +180,5 @@ def sample_posterior(
     sums = state.discounted_tables.reshape(num_chains, -1).sum(0)
     extra[np.asarray(planned.types)] = sums / state.draws.sum()
     discount = draws["discount"]
-    return Posterior(discount, draws["class_tables"].astype(float), discount.mean() + extra[:-1])
+    class_tables = draws["class_tables"][..., : len(corpus.class_sizes)].astype(float)
+    return Posterior(discount, class_tables, discount.mean() + extra[:-1])

@@ -29,7 +29,7 @@ def pitman_yor(prior: Prior, classes: int, likelihood: Likelihood | None = None)
     smooth density of `classes + 1` numbers that NUTS can sample under `float64`.
     """
     # The likelihood is tabulated only where the posterior is not negligible.
-    bounds = (0.0, 1.0) if likelihood is None else jax.nn.sigmoid(jnp.stack(likelihood.grid))
+    bounds = (0.0, 1.0) if likelihood is None else jax.nn.sigmoid(jnp.stack(likelihood.grid[:2]))
     discount = numpyro.sample("discount", dist.Uniform(*bounds))
     weights = class_prior(prior, classes)
     total_rate = numpyro.sample("total_rate", dist.Gamma(prior.concentration / discount))

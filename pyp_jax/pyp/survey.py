@@ -6,6 +6,7 @@ moves and to decide how many table counts each word needs. Its shapes vary, so i
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
@@ -17,14 +18,12 @@ from pyp_jax.pyp.contour import MIN_COUNT
 from pyp_jax.pyp.corpus import Prior
 from pyp_jax.pyp.likelihood import Grid, Groups, integrate, log_table_weights
 from pyp_jax.pyp.stirling import MAX_WIDTH, log_seatings
-from pyp_jax.runtime.devices import padded_size
 
 if TYPE_CHECKING:
     from jaxtyping import Float
 
 _NEGLIGIBLE = 20.0  # How far below its peak the log density must be at the edges of the survey.
-_WHOLE_RANGE = Grid(-18.0, 28.0)
-_COARSE_NODES = 15
+_WHOLE_RANGE = Grid(-18.0, 28.0, 15)
 _NARROW = 8
 _LARGEST_SPACING = 0.25
 
@@ -64,6 +63,12 @@ def _integrated_moments(groups: Groups, logit_discount: Any, log_rates: Any) -> 
     return log_sum, mean, variance
 
 
+@lru_cache(maxsize=8)
+def seatings_on(grid: Grid, counts: tuple[int, ...], width: int) -> np.ndarray:
+    """`log_seatings` on a grid. A sweep over priors asks for the same few again and again."""
+    return log_seatings(np.array(counts), grid.nodes(), width)
+
+
 class _Surveyor:
     """Lists table counts up to a width for some groups, and integrates for the others."""
 
@@ -74,6 +79,10 @@ class _Surveyor:
         self.class_sizes = np.bincount(groups.classes, groups.sizes)
         self.counts = np.unique(np.append(self.listed.counts, 1))
         self.rows = np.searchsorted(self.counts, self.listed.counts)
+
+    def seatings(self, grid: Grid) -> np.ndarray:
+        """`log_seatings` of the listed groups' counts."""
+        return seatings_on(grid, tuple(self.counts.tolist()), self.width)
 
     def table_odds(self, seatings: np.ndarray, log_rates: np.ndarray) -> list[tuple]:
         """For sets of listed groups: which they are, their log sums, and their normalised weights.
@@ -140,29 +149,30 @@ class _Surveyor:
         precision = np.maximum(information + excess * share**2, information / 20)
         return log_density, log_rates, -np.log(precision) / 2, np.log(looseness / stiffening) / 2
 
-    def walk(self, grid: Grid, count: int) -> tuple[np.ndarray, np.ndarray, Ridge]:
-        """The nodes, their seatings and the ridge."""
-        nodes = np.linspace(grid.low, grid.high, count)
-        seatings = log_seatings(self.counts, nodes, self.width)
+    def walk(self, grid: Grid) -> tuple[np.ndarray, Ridge]:
+        """The seatings at each node, and the ridge."""
+        nodes, seatings = grid.nodes(), self.seatings(grid)
         shapes = self.prior.concentration / expit(nodes)
         sizes, found, offset = self.class_sizes, [], 0.0
         for logit, table, shape in zip(nodes, seatings, shapes, strict=True):
             guess = np.log(sizes * (1 + shape / sizes.sum()))
             found.append(self.climb(logit, table, guess + offset))
             offset = found[-1][1] - guess
-        return nodes, seatings, Ridge(*map(np.array, zip(*found, strict=True)))
+        return seatings, Ridge(*map(np.array, zip(*found, strict=True)))
 
     def survey(self) -> Survey:
         """Zoom in on the discounts that matter; `needs` covers the listed groups only."""
         grid = _WHOLE_RANGE
         while True:
-            nodes, _, ridge = self.walk(grid, _COARSE_NODES)
+            nodes, ridge = grid.nodes(), self.walk(grid)[1]
             kept = np.flatnonzero(ridge.log_density > ridge.log_density.max() - _NEGLIGIBLE)
-            grid = Grid(nodes[max(kept[0] - 1, 0)], nodes[min(kept[-1] + 1, len(nodes) - 1)])
-            if kept[-1] - kept[0] >= _COARSE_NODES // 3:
+            grid = Grid(
+                nodes[max(kept[0] - 1, 0)], nodes[min(kept[-1] + 1, len(nodes) - 1)], grid.size
+            )
+            if kept[-1] - kept[0] >= grid.size // 3:
                 break
-        count = padded_size(int((grid.high - grid.low) / _LARGEST_SPACING) + 2, 32)
-        _, seatings, ridge = self.walk(grid, count)
+        grid = grid._replace(size=max(int((grid.high - grid.low) / _LARGEST_SPACING) + 2, 32))
+        seatings, ridge = self.walk(grid)
         return Survey(grid, ridge, self.needs(seatings, ridge))
 
     def needs(self, seatings: np.ndarray, ridge: Ridge) -> Float[np.ndarray, " groups"]:
@@ -185,5 +195,4 @@ def survey(groups: Groups, prior: Prior) -> Survey:
     if np.isfinite((result := wide.survey()).needs).all():
         return result
     grid, ridge, _ = _Surveyor(groups, prior, MIN_COUNT, groups.counts <= MIN_COUNT).survey()
-    nodes = np.linspace(grid.low, grid.high, len(ridge.log_density))
-    return Survey(grid, ridge, wide.needs(log_seatings(wide.counts, nodes, wide.width), ridge))
+    return Survey(grid, ridge, wide.needs(wide.seatings(grid), ridge))

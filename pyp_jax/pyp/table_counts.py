@@ -14,9 +14,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import gammaln
 
-from pyp_jax.pyp.corpus import Prior
-from pyp_jax.pyp.likelihood import integrate, log_table_weights
-from pyp_jax.pyp.plan import Plan
+from pyp_jax.pyp.likelihood import Seatings, integrate
+from pyp_jax.pyp.plan import NO_RATE, Plan
 from pyp_jax.pyp.survey import Ridge
 from pyp_jax.pyp.uniforms import draw_uniforms
 
@@ -49,19 +48,20 @@ class State(NamedTuple):
         return jax.nn.sigmoid(self.logit_discount)
 
 
-def _log_prior_of_total(prior: Prior, logit_discount: Array, total: Array, classes: int) -> Array:
+def _log_prior_of_total(plan: Plan, logit_discount: Array, total: Array) -> Array:
     """The prior on log rates is this, which couples them, times a power alpha of each rate."""
-    shape = prior.concentration / jax.nn.sigmoid(logit_discount)
-    return (shape - classes * prior.class_smoothing) * jnp.log(total) - total - gammaln(shape)
+    concentration, smoothing = plan.prior
+    shape = concentration / jax.nn.sigmoid(logit_discount)
+    return (shape - plan.real.sum() * smoothing) * jnp.log(total) - total - gammaln(shape)
 
 
-def log_prior(prior: Prior, logit_discount: Array, log_rates: Array) -> Array:
+def _log_prior(plan: Plan, logit_discount: Array, log_rates: Array) -> Array:
     """The prior density of the sampled coordinates, up to a constant."""
     return (
         jax.nn.log_sigmoid(logit_discount)
         + jax.nn.log_sigmoid(-logit_discount)
-        + prior.class_smoothing * log_rates.sum()
-        + _log_prior_of_total(prior, logit_discount, jnp.exp(log_rates).sum(), len(log_rates))
+        + plan.prior.class_smoothing * (log_rates * plan.real).sum()
+        + _log_prior_of_total(plan, logit_discount, jnp.exp(log_rates).sum())
     )
 
 
@@ -75,8 +75,7 @@ def _propose_discount(plan: Plan, uniform: Array) -> Array:
     position = (cell + (uniform - plan.cell_starts[cell]) / plan.cell_odds[cell]) / len(
         plan.cell_odds
     )
-    low, high = plan.likelihood.grid
-    return low + (high - low) * position
+    return plan.likelihood.grid.logit_at(position)
 
 
 def _move_discount(plan: Plan, old: Array, log_rates: Array, uniforms: Array) -> tuple:
@@ -89,11 +88,10 @@ def _move_discount(plan: Plan, old: Array, log_rates: Array, uniforms: Array) ->
     carried = log_total + jax.nn.log_softmax(log_rates + there.log_rates - here.log_rates)
 
     def visit(logit: Array, log_rates: Array) -> tuple[Array, tuple]:
-        low, high = plan.likelihood.grid
-        cell = ((logit - low) / (high - low) * len(plan.cell_odds)).astype(int)
+        cell = (plan.likelihood.grid.share(logit) * len(plan.cell_odds)).astype(int)
         seatings = plan.likelihood.seatings(logit)
         by_class = plan.likelihood.by_class(logit, log_rates, seatings)
-        log_target = by_class.sum() + log_prior(plan.prior, logit, log_rates)
+        log_target = by_class.sum() + _log_prior(plan, logit, log_rates)
         return log_target - jnp.log(plan.cell_odds[cell]), (logit, log_rates, seatings, by_class)
 
     (old_weight, stay), (new_weight, go) = visit(old, log_rates), visit(new, carried)
@@ -105,7 +103,7 @@ def _move_rates(
     plan: Plan,
     logit: Array,
     log_rates: Array,
-    seatings: list[Array],
+    seatings: list[Seatings],
     by_class: Array,
     ridge: Ridge,
     uniforms: Float[Array, "2 classes"],
@@ -129,29 +127,26 @@ def _move_rates(
     def decide(total: Array, move: tuple[Array, Array]) -> tuple[Array, Array]:
         margin, growth = move
         before, after = (
-            _log_prior_of_total(plan.prior, logit, value, len(log_rates))
-            for value in (total, total + growth)
+            _log_prior_of_total(plan, logit, value) for value in (total, total + growth)
         )
         accept = margin + after - before > 0
         return total + jnp.where(accept, growth, 0), accept
 
     rates = jnp.exp(log_rates)
     accepted = jax.lax.scan(decide, rates.sum(), (margins, jnp.exp(proposed) - rates))[1]
-    return jnp.where(accepted, proposed, log_rates)
+    return jnp.where(plan.real, jnp.where(accepted, proposed, log_rates), NO_RATE)
 
 
 def _draw_tables(
-    plan: Plan, logit: Array, log_rates: Array, seatings: list[Array], uniforms: list[Array]
+    plan: Plan, logit: Array, log_rates: Array, seatings: list[Seatings], uniforms: list[Array]
 ) -> State:
     """Draw every type's number of tables at once."""
     tables = []
     for block, rows, uniform in zip(plan.likelihood.blocks, seatings, uniforms, strict=True):
-        odds = jax.nn.softmax(log_table_weights(block.groups, rows, log_rates))
-        # A product with a triangle is much faster than a cumulative sum.
-        at_most = odds @ np.tri(odds.shape[1]).T
+        at_most = block.at_most(rows, log_rates)
         # Halving the range finds the count in a few look-ups. Widths are powers of two.
         extra = jnp.zeros(len(uniform), int)
-        for half in 2 ** np.arange((odds.shape[1] - 1).bit_length())[::-1]:
+        for half in 2 ** np.arange((at_most.shape[1] - 1).bit_length())[::-1]:
             extra += half * (at_most[block.members, extra + half - 1] < uniform)
         tables.append(extra.astype(float))
     if (crowded := plan.likelihood.crowded) is not None:
@@ -165,28 +160,29 @@ def _draw_tables(
     return State(logit, log_rates, extra, class_tables)
 
 
-def _draw_rates(prior: Prior, state: State, uniforms: Float[Array, "2 tries classes+1"]) -> Array:
+def _draw_rates(plan: Plan, state: State, uniforms: Float[Array, "2 tries classes+1"]) -> Array:
     """Given the tables, theta is Dirichlet and zeta is gamma.
 
     The gammas are Marsaglia and Tsang's, with all tries made at once: the nested loops of
     `jax.random.gamma` take longer to compile and to run than all the rest of a sweep.
     """
-    shape = prior.concentration / state.discount + state.class_tables.sum()
-    centre = jnp.append(state.class_tables + prior.class_smoothing, shape) - 1 / 3
+    shape = plan.prior.concentration / state.discount + state.class_tables.sum()
+    centre = (
+        jnp.append(jnp.maximum(state.class_tables, 1) + plan.prior.class_smoothing, shape) - 1 / 3
+    )
     normal = np.sqrt(2) * jax.scipy.special.erfinv(2 * uniforms[0] - 1)
     log_ratio = 3 * jnp.log1p(normal / jnp.sqrt(9 * centre))
     accept = jnp.log(uniforms[1]) < normal**2 / 2 + centre * (log_ratio - jnp.expm1(log_ratio))
     log_gammas = jnp.log(centre) + jnp.take_along_axis(log_ratio, accept.argmax(0)[None], 0)[0]
     # Failure does not depend on the current rates, so keeping them then is still exact.
-    drawn = log_gammas[-1] + jax.nn.log_softmax(log_gammas[:-1])
-    return jnp.where(accept.any(0).all(), drawn, state.log_rates)
+    drawn = log_gammas[-1] + jax.nn.log_softmax(jnp.where(plan.real, log_gammas[:-1], NO_RATE))
+    return jnp.where((accept.any(0) | ~jnp.append(plan.real, True)).all(), drawn, state.log_rates)
 
 
 def init(rng_key: Array, plan: Plan) -> State:
     """Start on the ridge, anywhere in the grid, which is far wider than the posterior."""
     likelihood = plan.likelihood
-    low, high = likelihood.grid
-    logit = low + (high - low) * draw_uniforms(rng_key, [1])[0][0]
+    logit = likelihood.grid.logit_at(draw_uniforms(rng_key, [1])[0][0])
     tables, class_tables = jnp.zeros(len(plan.types)), likelihood.class_sizes.astype(float)
     return State(logit, _ridge_at(plan, logit).log_rates, tables, class_tables)
 
@@ -206,5 +202,5 @@ def step(rng_key: Array, state: State, plan: Plan) -> State:
     state = _draw_tables(plan, logit, log_rates, seatings, for_tables)
     if plan.likelihood.crowded is not None:
         return state  # Mean table counts must not feed back into the chain.
-    log_rates = _draw_rates(plan.prior, state, for_gammas.reshape(2, _GAMMA_TRIES, -1))
+    log_rates = _draw_rates(plan, state, for_gammas.reshape(2, _GAMMA_TRIES, -1))
     return state._replace(log_rates=log_rates)

@@ -1,7 +1,6 @@
 """Results of fitting stages, kept on disk under the hash of all that determines them."""
 
 import hashlib
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -14,6 +13,8 @@ from pyp_jax.runtime.files import replacing
 from pyp_jax.runtime.progress import log
 
 Arrays = dict[str, np.ndarray]
+
+MAX_BYTES = 5_000_000_000
 
 _stages: Path | None = None
 _memory: ContextVar[tuple[dict[str, Arrays], set[str]]] = ContextVar("stages in memory")
@@ -69,7 +70,8 @@ def remembering(known: dict[str, Arrays]) -> Iterator[set[str]]:
 
 def read_arrays(path: Path) -> Arrays | None:
     """The arrays in a file, unless it is missing or damaged."""
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
+    # A damaged archive can raise nearly anything.
+    with suppress(Exception), path.open("rb") as file, np.load(file) as stored:
         return dict(stored)
     return None
 
@@ -78,6 +80,15 @@ def write_arrays(path: Path, arrays: Arrays) -> None:
     """Write arrays atomically, without pickle."""
     with replacing(path) as temporary:
         np.savez(temporary, allow_pickle=False, **arrays)
+
+
+def _evict(folder: Path) -> None:
+    """Delete the oldest entries, down to `MAX_BYTES`."""
+    with suppress(FileNotFoundError):  # Another run may be doing the same.
+        entries, size = [(path.stat(), path) for path in folder.glob("*.npz")], 0
+        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+            if (size := size + status.st_size) > MAX_BYTES:
+                path.unlink()
 
 
 def stages(
@@ -101,6 +112,7 @@ def stages(
         try:
             if _stages:
                 write_arrays(_stages / f"{key}.npz", arrays)
+                _evict(_stages)
         except OSError as error:
             log.warning("Could not write to the cache in %s: %s.", _stages, error.strerror)
     return [known[key] for key in keys]

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import jax
 
-CPU_OPTIONS: dict[str, object] = {"xla_cpu_prefer_vector_width": 512}
+WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
 """Compiler options that use AVX-512 where there is any, and change nothing elsewhere."""
-if jax.__version_info__ < (0, 11):  # The older emitters, which compile twice as fast, then go.
-    CPU_OPTIONS["xla_cpu_use_fusion_emitters"] = False
+
+QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False} if jax.__version_info__ < (0, 11) else {}
+"""Compiler options that halve the time for many small operations. Later JAX lacks them."""
 
 
 @contextmanager

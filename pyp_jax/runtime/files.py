@@ -16,6 +16,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     try:
         yield temporary
         temporary.replace(path)
+    except OSError as error:
+        error.filename, error.filename2 = str(path), None  # Users never named the temporary file.
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 

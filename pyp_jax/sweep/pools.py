@@ -1,5 +1,6 @@
 """Where tasks run: single-threaded processes on this machine, or a Dask cluster."""
 
+import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -26,7 +27,10 @@ class Pool(NamedTuple):
 
 @contextmanager
 def local_pool(workers: int) -> Iterator[Pool]:
-    """Each worker has an executor of its own, so that one that is killed spoils only its task."""
+    """Each worker has an executor of its own, so that one that is killed spoils only its task.
+
+    Workers leave Ctrl-C to the client, which then stops them.
+    """
     executors: list[Any] = []
     tasks: dict[Any, Future] = {}
 
@@ -36,7 +40,13 @@ def local_pool(workers: int) -> Iterator[Pool]:
                 break
             executors.remove(executor)
         else:
-            executor = loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_ONE_CORE)
+            executor = loky.ProcessPoolExecutor(
+                1,
+                timeout=_IDLE_SECONDS,
+                initializer=signal.signal,
+                initargs=(signal.SIGINT, signal.SIG_IGN),
+                env=_ONE_CORE,
+            )
             executors.append(executor)
         tasks[executor] = executor.submit(*call)
         return tasks[executor]

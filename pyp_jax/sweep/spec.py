@@ -4,7 +4,7 @@ import inspect
 import math
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -107,6 +107,9 @@ class Spec:
         tables = [values.pop(name, {}) for name in ("grid", "settings")]
         if not all(isinstance(table, Mapping) for table in tables):
             raise InputError("In a sweep, grid and settings must be tables: [grid].")
+        size = math.prod(len(v) for v in tables[0].values() if isinstance(v, Sized))
+        if size > MAX_CELLS:
+            raise InputError(f"The grid has {size:,} cells; the limit is {MAX_CELLS:,}.")
         grid = {key.replace("-", "_"): _plain(levels) for key, levels in tables[0].items()}
         fixed = {key.replace("-", "_"): value for key, value in (values | dict(tables[1])).items()}
         for key, levels in grid.items():
@@ -118,8 +121,6 @@ class Spec:
                 raise InputError(f"Under [grid], {key} must be a list of different values.")
             if key in fixed:
                 raise InputError(f"{key} is given both under [grid] and outside it.")
-        if (size := math.prod(map(len, grid.values()))) > MAX_CELLS:
-            raise InputError(f"The grid has {size:,} cells; the limit is {MAX_CELLS:,}.")
         spec = cls(fixed, grid, Path() if isinstance(source, Mapping) else Path(source).parent)
         models = grid.get("model", [fixed.get("model", "pyp")])
         known = [

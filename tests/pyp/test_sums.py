@@ -62,7 +62,7 @@ def test_the_planned_likelihood_is_the_full_sum_wherever_the_posterior_is(counts
     corpus = Corpus(counts, 0 * counts, np.full(len(counts), -np.log(len(counts))))
     with float64():
         likelihood, _, ridge, *_ = jax.device_put(plan(corpus, Prior()))
-        nodes = np.linspace(*likelihood.grid, len(ridge.log_density))
+        nodes = likelihood.grid.nodes()
         likely = np.flatnonzero(ridge.log_density > ridge.log_density.max() - 8)
         for node in likely[[0, len(likely) // 2, -1]]:
             logit, log_rate = (

@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -49,3 +51,13 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         temporary.write_text("half")
         raise KeyboardInterrupt
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("kept.txt", "old")]
+
+
+def test_the_oldest_entries_make_room(folder, monkeypatch):
+    calls, compute = counting()
+    stage("s", (0,), compute)
+    (first,) = folder.iterdir()
+    os.utime(first, (0, 0))
+    monkeypatch.setattr("pyp_jax.runtime.cache.MAX_BYTES", 2 * first.stat().st_size)
+    assert [stage("s", (n,), compute)["x"][0] for n in (1, 2, 1, 2, 0)] == [2, 3, 2, 3, 4]
+    assert len(calls) == 4
