@@ -16,9 +16,7 @@ COMMAND = [sys.executable, "-m", "pyp_jax"]
 def start(description: str | None, cores: int = 1, **options: str) -> argparse.Namespace:
     """Read the options, and confine this process and its children. Call it before JAX starts."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument(
-        "--write", action="store_true", help="put the results in docs/benchmarks.md"
-    )
+    parser.add_argument("--write", action="store_true", help="put the results in the manual")
     for name, meaning in options.items():
         parser.add_argument(f"--{name}", help=meaning)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
@@ -61,6 +59,11 @@ def row(
     return found
 
 
-def finish(name: str, rows: Sequence[dict[str, str]], options: argparse.Namespace) -> None:
+def finish(
+    name: str,
+    rows: Sequence[dict[str, str]],
+    options: argparse.Namespace,
+    page: str = "benchmarks.md",
+) -> None:
     """Print the rows, and put them in the manual if asked."""
-    publish("benchmarks.md", name, rows, options.write)
+    publish(page, name, rows, options.write)

@@ -64,9 +64,12 @@ def main() -> None:
         first, whole, short = command(full, 1), command(full, 5), command(small, 5)
         slow, slow_short = java(full, 1), java(small, 5)
         lexicon, larger = pj.read_lexicon(full), _tenfold(full, folder)
-        fit, tenfold = _fit(lexicon), _fit(pj.read_lexicon(larger), 3)
+        fit = _fit(lexicon, repairs="anywhere")
+        tenfold = _fit(pj.read_lexicon(larger), 3, repairs="anywhere")
         memory = run([*COMMAND, "mgl", larger, "-o", Path(folder, "out")], folder)
-    model = pj.MinimalGeneralization().fit(lexicon)
+        non_local = [*COMMAND, "wug", "splˈɪŋ", "--lexicon", full, "--model", "mgl-nonlocal"]
+        far = seconds(lambda: run(non_local, folder))
+    model = pj.MinimalGeneralization(repairs="anywhere").fit(lexicon)
     batch = seconds(lambda: model.predict_weighted("splˈɪŋ", model.bootstrap_weights(100)), 3)
     dutch = pj.read_lexicon("sigmorphon-2021-nld")
     rows = [
@@ -94,6 +97,13 @@ def main() -> None:
             slow_short / short,
             at_least=1,
         ),
+        row(
+            "4,253 verbs: a first `wug` with non-local rules",
+            f"{far:.1f} s",
+            f"{slow:.1f} s",
+            slow / far,
+            at_least=1,
+        ),
         row("100 bootstrap replicates", f"{batch:.2f} s", "one fit", batch / fit, at_most=10),
         row("42,530 verbs: a fit", f"{tenfold:.2f} s", "4,253 verbs", tenfold / fit, at_most=15),
         row(
@@ -104,11 +114,11 @@ def main() -> None:
             at_most=1,
         ),
         row(
-            "4,253 verbs, automatic features: a fit",
+            "4,253 verbs, automatic features and induced phonology: a fit",
             f"{_fit(pj.read_lexicon('albright-hayes-2003')):.3f} s",
         ),
         row(
-            "7,823 Dutch verbs, automatic features: a fit",
+            "7,823 Dutch verbs, automatic features and induced phonology: a fit",
             f"{_fit(dutch, 3, alignment='edges'):.3f} s",
         ),
     ]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 _CONSONANTS, _VOWELS = list("ptkbdɡmnsʃlrjv"), list("aeiouy")
 _MANY_CONSONANTS = [c + mark for c, mark in product("ptkbdɡqmnŋsʃzxlrvf", ("", "ʷ", "ʲ", "ˤ"))]
@@ -63,16 +62,7 @@ SHAPES: dict[str, Callable[[Random], tuple[Word, Word]]] = {
 }
 
 
-class Files(NamedTuple):
-    """A job's input."""
-
-    lexicon: Path
-    wugs: Path
-    ratings: Path
-    task: Path
-
-
-def write(folder: Path, shape: str, pairs: int, wugs: int) -> Files:
+def write(folder: Path, shape: str, pairs: int, wugs: int) -> None:
     """A lexicon with Zipfian counts, wugs, ratings of their forms, and all that as a .in file."""
     rng, words = Random(0), {}
     while len(words) < pairs + wugs:
@@ -101,4 +91,3 @@ def write(folder: Path, shape: str, pairs: int, wugs: int) -> Files:
     }
     for name, lines in texts.items():
         (folder / name).write_text("\n".join(lines) + "\n", "utf-8")
-    return Files(*(folder / name for name in texts))

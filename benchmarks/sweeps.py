@@ -56,10 +56,10 @@ def main() -> None:
     else:
         print("The baseline is skipped: give --seating.")
         rows.append(row(what, f"{elapsed:.0f} s"))
-    one, two = (_sweep(workers, tokens=[30_000], seed=list(range(10)))[0] for workers in (1, 2))
+    one, two = (_sweep(workers, tokens=[100_000], seed=list(range(10)))[0] for workers in (1, 2))
     rows.append(
         row(
-            "two workers, on 10 seeds of 30,000 tokens",
+            "two workers, on 10 seeds of 100,000 tokens",
             f"{two:.0f} s",
             f"{one:.0f} s with one",
             one / two,

@@ -14,6 +14,7 @@ settings.register_profile(
     database=None,
     suppress_health_check=list(HealthCheck),
 )
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 # Chains in parallel need several devices, which must be asked for before JAX starts.
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")

@@ -12,6 +12,7 @@ from typer import Option
 import pyp_jax as pj
 from pyp_jax.learners.registry import MODELS, learner_class
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.files import readable
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -29,11 +30,6 @@ Format = Annotated[
 Saved = Annotated[
     Path | None, Option("--from", metavar="MODEL.nc", help="Use a saved model instead of training.")
 ]
-
-
-def typed_text(argument: str) -> str:
-    """An argument that is words, not a path, even if an ASCII locale could not decode it."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def table_file(path: Path | None) -> Path | None:
@@ -97,13 +93,13 @@ class Training:
         """The lexicon, after saying how it was read."""
         lexicon = pj.read_lexicon(
             self.lexicon or "english",
-            columns=self.columns and typed_text(self.columns),
+            columns=self.columns and readable(self.columns),
             encoding=self.encoding,
             alphabet=self.alphabet,
             features=self.features,
             keep_stress=self.keep_stress,
             illegal=self.illegal
-            and (self.illegal if Path(self.illegal).is_file() else typed_text(self.illegal)),
+            and (self.illegal if Path(self.illegal).is_file() else readable(self.illegal)),
             words=self.words,
             source_cell=self.source_cell,
             target_cell=self.target_cell,

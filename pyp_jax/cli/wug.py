@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import pyp_jax as pj
-from pyp_jax.cli.options import Format, Saved, Training, table_file, trains, typed_text
+from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.files import readable
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ def gather_wugs(
     from pyp_jax.lexicon.wugs import as_wugs, stream_wugs
 
     return chain(
-        as_wugs(map(typed_text, typed or [])), stream_wugs(file, encoding=encoding) if file else ()
+        as_wugs(map(readable, typed or [])), stream_wugs(file, encoding=encoding) if file else ()
     )
 
 

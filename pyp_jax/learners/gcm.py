@@ -40,6 +40,14 @@ def _sites(change: Change, word: str) -> list[int]:
     return [at for at in range(last, -1, -1) if word.startswith(old, at)]
 
 
+def _least(values: np.ndarray, count: int) -> np.ndarray:
+    """Where the least few values are, in order, with ties going to the earlier."""
+    if len(values) < 200:
+        return values.argsort(kind="stable")[:count]
+    near = np.flatnonzero(values <= np.partition(values, count)[count])
+    return near[values[near].argsort(kind="stable")[:count]]
+
+
 class _Exemplars:
     """One part's pairs, in runs that share a pattern."""
 
@@ -111,7 +119,7 @@ class GeneralizedContextModel(ExemplarModel):
             )
             odds = mass[form] / rest * np.exp(np.array([-1, 1]) * _NORMAL_QUANTILE * spread**0.5)
             low, high = (odds / (1 + odds)).tolist()
-            rows = exemplars.rows[run][np.argsort(distances[run], kind="stable")[:3]].tolist()
+            rows = exemplars.rows[run][_least(distances[run], 3)].tolist()
             options.append(
                 Option(form, score, rows, low, high, f"distance {distances[run].min():.2f}")
             )

@@ -23,7 +23,7 @@ def checked(setting: Field, value: Any) -> Any:
             raise unknown(f"{name}", str(value), get_args(kind))
         return value
     if get_origin(kind) is tuple:
-        items = value.split(",") if isinstance(value, str) else value
+        items = map(str, value) if isinstance(value, list | tuple) else str(value).split(",")
         return tuple(item.strip().lower() for item in items if item.strip())
     if kind is bool:
         if str(value).lower() not in _TRUTH:

@@ -57,7 +57,7 @@ def _column(table: Table, rows: Sequence[Row], column: int) -> tuple[list[float]
             values.append(UNSPECIFIED)
         elif text.lower() in _SIGNS:
             values.append(_SIGNS[text.lower()])
-        elif is_number(text) and not signed:
+        elif re.fullmatch(r"[+-]?\d*[.,]?\d+", text) and not signed:
             values.append(float(text.replace(",", ".")))
         else:
             raise table.error(row, f"{text!r} is not +, -, 0, a number or blank.")

@@ -12,6 +12,7 @@ from pyp_jax.lexicon.tables import Row, Table, read_text
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.files import readable
 
 _HEADINGS = ("input forms", "test forms", "illicit sequences")
 
@@ -116,7 +117,7 @@ def read_task(
         if use_features:
             notes.append(f"There is no {path.with_suffix('.fea').name}, so no features are used.")
     lexicon = Lexicon(
-        name=path.name,
+        name=readable(path.name),
         bases=tuple(tuple(base) for base, _ in labels),
         forms=tuple(tuple(form) for _, form in labels),
         counts=tuple(counts),

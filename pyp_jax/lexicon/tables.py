@@ -7,14 +7,17 @@ import json
 import os
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pyp_jax.lexicon.lexicon import MAX_ROWS
 from pyp_jax.runtime.errors import InputError, unknown
+from pyp_jax.runtime.files import readable
 from pyp_jax.runtime.progress import log
 
 MAX_BYTES = 500_000_000
@@ -22,7 +25,7 @@ Source = Any
 """A path or a pandas DataFrame."""
 Named = TypeVar("Named")
 
-_FIRST_ROWS = 500
+_FIRST_ROWS, _SAMPLED = 500, 10_000  # The lines, and their characters, that show the delimiter.
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 # A comma between digits is likelier to be a decimal mark, and quoted text has no delimiters.
 _FIRST_DELIMITER = re.compile(r'\s*?(?:"[^"]*")?(?:\d,\d|[^\t;,|])*([\t;,|])')
@@ -55,11 +58,12 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
     try:
         with gzip.open(path) if str(path).endswith(".gz") else Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            megabytes = iter(partial(file.read, 10**6), b"")
+            data = b"".join(islice(megabytes, MAX_BYTES // 10**6 + 1))
         if len(data) > MAX_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
         return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise InputError(
             f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
         ) from None
@@ -76,7 +80,7 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
 
 def _delimiter(lines: list[str]) -> str:
     """The delimiter that comes first on most lines: later columns hold tags and notes."""
-    sample = [line for line in lines if line.strip()]
+    sample = [line[:_SAMPLED] for line in lines if line.strip()]
     if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         return "\t"
     votes = Counter(found[1] for line in sample if (found := _FIRST_DELIMITER.match(line)))
@@ -106,28 +110,34 @@ def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]
                 yield line_number, cells
                 line_number = reader.line_num + 1
         except csv.Error as error:
-            raise InputError(f"{name}, line {line_number}: unbalanced quotes ({error}).") from None
+            cause = "a cell is too long, or " * ("limit" in str(error))
+            raise InputError(
+                f"{name}, line {line_number}: {cause}unbalanced quotes ({error})."
+            ) from None
 
     return rows(), delimiter
 
 
-def _sheet(path: Path) -> Iterable[Iterable[Any]]:
+def _sheet(path: Path) -> Iterator[Iterable[Any]]:
     import openpyxl
 
     try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"unzipped, it is over the limit of {MAX_BYTES // 10**6} MB")
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (OSError, zipfile.BadZipFile, KeyError) as error:
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()
+        filled = [
+            s for s in book.worksheets if any(map(any, s.iter_rows(max_row=50, values_only=True)))
+        ]
+        if len(filled) > 1:
+            log.warning(
+                "%s has %d sheets; only the first, %r, is read.", path, len(filled), filled[0].title
+            )
+        yield from filled[0].iter_rows(values_only=True) if filled else []
+    except Exception as error:  # A damaged workbook can raise nearly anything.
         raise InputError(f"Cannot read {path} as an Excel workbook: {error}.") from None
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()
-    filled = [
-        s for s in book.worksheets if any(map(any, s.iter_rows(max_row=50, values_only=True)))
-    ]
-    if len(filled) > 1:
-        log.warning(
-            "%s has %d sheets; only the first, %r, is read.", path, len(filled), filled[0].title
-        )
-    return filled[0].iter_rows(values_only=True) if filled else []
 
 
 def _cell(value: Any) -> str:
@@ -153,7 +163,10 @@ def stream_table(source: Source, encoding: str | None = None) -> tuple[Table, It
     if isinstance(source, Table):
         return source, iter(())
     numbered: Iterable[tuple[int, Iterable[Any]]]
-    name, delimiter = str(source) if isinstance(source, str | os.PathLike) else "the DataFrame", ""
+    name, delimiter = (
+        readable(source) if isinstance(source, str | os.PathLike) else "the DataFrame",
+        "",
+    )
     if not isinstance(source, str | os.PathLike):
         values = (
             source.astype(object).where(source.notna(), None).itertuples(index=False, name=None)

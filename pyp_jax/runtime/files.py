@@ -1,4 +1,4 @@
-"""Writing files so that no reader ever sees half of one."""
+"""Writing files so that no reader ever sees half of one, and naming them."""
 
 import os
 from collections.abc import Iterator
@@ -27,3 +27,8 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 text atomically, with the same line ends on every system."""
     with replacing(path) as temporary:
         temporary.write_bytes(text.encode())
+
+
+def readable(name: object) -> str:
+    """A path or an argument as text, even if an ASCII locale could not decode it."""
+    return str(name).encode(errors="surrogateescape").decode(errors="replace")

@@ -2,18 +2,26 @@
 
 import logging
 import sys
+from functools import cache
+from threading import RLock
 from typing import Any
 
 log = logging.getLogger("pyp_jax")
 
 
-def progress(description: str, total: int | None, unit: str, quiet: bool = False) -> Any:
-    """A tqdm bar that appears once the work proves slow. Logs get a line, unless `quiet`."""
+@cache
+def _bar() -> type:
     from tqdm import tqdm
 
+    # Its own lock is a semaphore, which a sweep's worker would leak if it were stopped.
+    return type("Bar", (tqdm,), {"_lock": RLock()})
+
+
+def progress(description: str, total: int | None, unit: str, quiet: bool = False) -> Any:
+    """A tqdm bar that appears once the work proves slow. Logs get a line, unless `quiet`."""
     visible = sys.stderr.isatty() or "ipykernel" in sys.modules
     if not visible and not quiet:
         log.info("%s ...", description)
-    return tqdm(
+    return _bar()(
         desc=description, total=total, unit=f" {unit}", disable=not visible, leave=False, delay=0.3
     )

@@ -4,7 +4,7 @@ import inspect
 import math
 import os
 import tomllib
-from collections.abc import Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -34,6 +34,8 @@ _OPTIONS = (
     *_READING,
 )
 _FILES = ("lexicon", "features", "illegal", "words", "wugs", "judgements")
+_OTHER_KINDS: dict[str, Any] = {"wugs": Iterable, "illegal": list | tuple, "keep_stress": bool}
+_OTHER_KINDS |= dict.fromkeys(("columns", "judgement_columns"), Mapping)
 
 
 class Inputs(NamedTuple):
@@ -78,6 +80,13 @@ def _whole(name: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | float) or value < least or value % 1:
         raise InputError(f"In a sweep, {name} must be a whole number from {least}: {value!r}.")
     return int(value)
+
+
+def _check_option(name: str, value: Any) -> None:
+    """TOML has more kinds of value than the options for reading data can take."""
+    kinds = None | str | os.PathLike | Lexicon | Judgements | _OTHER_KINDS.get(name, str)
+    if not isinstance(value, kinds) and not (name in _FILES and hasattr(value, "columns")):
+        raise InputError(f"In a sweep, {name} cannot be {value!r}.")
 
 
 def _plain(value: Any) -> Any:
@@ -132,6 +141,8 @@ class Spec:
         return spec
 
     def _inputs(self, given: dict[str, Any]) -> Inputs:
+        for key, value in given.items():
+            _check_option(key, value)
         values: dict[str, Any] = {
             key: self.folder / value
             if key in _FILES and isinstance(value, str) and ("." in value or "/" in value)
@@ -165,7 +176,7 @@ class Spec:
         for levels in product(*self.grid.values()):
             values = self.fixed | dict(zip(self.grid, levels, strict=True))
             name = values.get("model", "pyp")
-            own = learner_class(name).setting_names()
+            own = learner_class(str(name)).setting_names()
             # mgl has a setting named features, which as a truth value is not the data's option.
             settings = {
                 k: v

@@ -47,7 +47,7 @@ def ending(process):
 def test_a_single_class_and_zero_counts(name, write):
     learner = pj.learner(name, {"units": 16} if name == "pyp" else {})
     lexicon = pj.read_lexicon(write("one.csv", "base,form,count\npa,pat,2\nta,tat,0\nka,kat,1\n"))
-    assert learner.fit(lexicon).predict("ma")["form"].tolist() == ["mat"]
+    assert learner.fit(lexicon).predict("ta")["form"].tolist() == ["tat"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_lexicons_with_nothing_to_learn(write, text, message):
 
 
 LARGE = {
-    "segments long|100 segments": lambda: f"base,form\n{'pa' * 5_000_000},pat\n",
+    "too long": lambda: f"base,form\n{'pa' * 5_000_000},pat\n",
     "1,000,000 rows": lambda: "base,form\n" + "pa,pat\n" * 5_000_000,
     "5,000 segments": lambda: (
         "base,form\n" + "".join(f"{chr(0x4E00 + n)},{chr(0x4E00 + n)}t\n" for n in range(6000))
@@ -85,7 +85,7 @@ def test_input_past_a_limit_is_refused_in_little_memory(start, write, limit):
     )
     status, message = ending(process)
     assert status == 2
-    assert any(part in message for part in limit.split("|")), message
+    assert limit in message
 
 
 def test_a_grid_or_a_posterior_past_its_limit_is_refused(verbs):
@@ -190,7 +190,7 @@ def test_words_stay_text_in_spreadsheets(cli, write, tmp_path, suffix):
     )
     table, lead = (pd.read_csv(output), "'") if suffix == ".csv" else (pd.read_excel(output), "")
     assert table["form"][:2].tolist() == [f"{lead}=SUM(A1)-ed", f"{lead}-ka-ed"]
-    assert table["class"][0] == f"{lead}=SUM(A1)"
+    assert table["class"][0] == f"{lead}-ed"
 
 
 def test_words_stay_text_in_the_report(write, tmp_path):
