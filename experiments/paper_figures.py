@@ -6,10 +6,11 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+import pyp_jax as pj
 from experiments.paper_measures import GROUPS, TYPES, by_type, margin, people
 from experiments.paper_runs import LEXICONS, SIZES
-from pyp_jax.report.style import COLOURS, WIDTH, styled
 
+COLOURS, WIDTH = [f"C{number}" for number in range(8)], 7
 _TICKS = ["100", "1k", "10k", "100k", "1M"]
 
 
@@ -19,7 +20,7 @@ def _line(axes: Axes, values: xr.DataArray, colour: str, **style: object) -> Non
     axes.fill_between(places, mean - half, mean + half, color=colour, alpha=0.15, linewidth=0)
 
 
-@styled
+@pj.styled
 def class_shares(results: xr.Dataset) -> Figure:
     """Figure 2: each class's share of the tokens and of the types, and the inferred P(c)."""
     figure = Figure(figsize=(WIDTH, 4.2))
@@ -43,7 +44,7 @@ def class_shares(results: xr.Dataset) -> Figure:
     return figure
 
 
-@styled
+@pj.styled
 def irregular_answers(results: xr.Dataset) -> Figure:
     """Figure 3: P(irregular) by type of verb and sample size, beside people's rates."""
     figure = Figure(figsize=(WIDTH, 2.7))
@@ -72,7 +73,7 @@ def irregular_answers(results: xr.Dataset) -> Figure:
     return figure
 
 
-@styled
+@pj.styled
 def seating_traces(traces: pd.DataFrame) -> Figure:
     """The discount in the paper's own sampler, against the posterior's 95% interval."""
     figure = Figure(figsize=(WIDTH, 1.9))

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from pyp_jax.evaluation.fit import evaluate as evaluate
     from pyp_jax.evaluation.held_out import held_out as held_out
     from pyp_jax.evaluation.refit import refit as refit
+    from pyp_jax.learners.classes.induction import induce_classes as induce_classes
     from pyp_jax.learners.ending import Ending as Ending
     from pyp_jax.learners.gcm import GeneralizedContext as GeneralizedContext
     from pyp_jax.learners.hybrid import Hybrid as Hybrid
-    from pyp_jax.learners.induction import induce_classes as induce_classes
     from pyp_jax.learners.mgl import MinimalGeneralization as MinimalGeneralization
     from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization as NonLocalGeneralization
     from pyp_jax.learners.pitman_yor import PitmanYor as PitmanYor
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from pyp_jax.report.figures import plot_fit as plot_fit
     from pyp_jax.report.figures import plot_islands as plot_islands
     from pyp_jax.report.figures import plot_predictions as plot_predictions
-    from pyp_jax.report.page import write_report as write_report
+    from pyp_jax.report.models import write_report as write_report
     from pyp_jax.report.style import save_figure as save_figure
     from pyp_jax.report.style import styled as styled
     from pyp_jax.report.sweeps import plot_sweep as plot_sweep
@@ -64,7 +64,7 @@ _HOMES = {
     "diagnose": "evaluation.diagnostics",
     "evaluate": "evaluation.fit",
     "held_out": "evaluation.held_out",
-    "induce_classes": "learners.induction",
+    "induce_classes": "learners.classes.induction",
     "learner": "learners.registry",
     "load": "learners.storage",
     "load_sweep": "sweep.results",
@@ -82,7 +82,7 @@ _HOMES = {
     "save_figure": "report.style",
     "styled": "report.style",
     "sweep": "sweep.run",
-    "write_report": "report.page",
+    "write_report": "report.models",
     "write_sweep_report": "report.sweeps",
     "write_table": "lexicon.spreadsheets",
 }

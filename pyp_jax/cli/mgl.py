@@ -37,7 +37,7 @@ def mgl(
     encoding: Encoding = None,
 ) -> None:
     """Run the rule learner on the Java program's files, and write its outputs."""
-    from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
+    from pyp_jax.learners.rules.model import MinimalGeneralizationModel
     from pyp_jax.lexicon.java import read_task
     from pyp_jax.report.java_files import JavaFiles
 

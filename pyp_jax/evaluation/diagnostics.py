@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from pyp_jax.learners.classes.model import PitmanYorModel
 from pyp_jax.learners.model import INTERVAL, Model
-from pyp_jax.learners.pitman_yor_model import PitmanYorModel
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log, progress

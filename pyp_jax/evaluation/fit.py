@@ -11,6 +11,7 @@ from pyp_jax.evaluation.scoring import score, trials_of
 from pyp_jax.evaluation.statistics import (
     COLUMNS,
     compare,
+    in_batches,
     pearson,
     regression_log_likelihood,
     resample,
@@ -108,12 +109,12 @@ def _figures(
         human, own = items["human"].to_numpy()[chosen], weights[:, chosen]
         scores = {name: items[name].to_numpy(float)[chosen] for name in names}
         metrics = {
-            m.__name__: {n: m(x, human, own) for n, x in scores.items()}
+            m.__name__: {n: in_batches(m, x, human, own) for n, x in scores.items()}
             for m in (pearson, spearman)
         }
         if rated:
             metrics["log_likelihood"] = {
-                n: regression_log_likelihood(x, human, own) for n, x in scores.items()
+                n: in_batches(regression_log_likelihood, x, human, own) for n, x in scores.items()
             }
         elif label == ALL:
             counts = own * items["answers"].to_numpy()

@@ -1,6 +1,6 @@
 """Correlations and likelihoods under many resamplings of the wugs at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations
 from typing import Any
 
@@ -13,6 +13,7 @@ Values = Float[np.ndarray, "*samples items"]
 Weights = Float[np.ndarray, "samples items"]
 COLUMNS = ["group", "class", "metric", "model", "versus", "n", "value", "low", "high"]
 _MOST_WEIGHTS = 20_000_000
+_AT_ONCE = 100_000
 
 
 def resample(units: np.ndarray, replicates: int, rng: np.random.Generator) -> Weights:
@@ -20,7 +21,7 @@ def resample(units: np.ndarray, replicates: int, rng: np.random.Generator) -> We
     names, numbers = np.unique(units, return_inverse=True)
     replicates = min(replicates, max(100, _MOST_WEIGHTS // len(units)))
     drawn = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), replicates)
-    return np.vstack([np.ones(len(units)), drawn[:, numbers]])
+    return np.vstack([np.ones(len(names)), drawn])[:, numbers]
 
 
 def mean(values: Values, weights: Weights) -> Float[np.ndarray, " samples"]:
@@ -56,6 +57,14 @@ def regression_log_likelihood(x: Values, y: Values, weights: Weights) -> np.ndar
     residual = variance * (1 - np.nan_to_num(pearson(x, y, weights)) ** 2)
     with np.errstate(divide="ignore", invalid="ignore"):
         return -weights.sum(1) / 2 * (np.log(2 * np.pi * residual) + 1)
+
+
+def in_batches(
+    metric: Callable[..., np.ndarray], x: Values, y: Values, weights: Weights
+) -> np.ndarray:
+    """A metric of each replicate, a few at a time, since it makes many copies of the weights."""
+    batches = np.array_split(weights, min(1 + weights.size // _AT_ONCE, len(weights)))
+    return np.concatenate([metric(x, y, some) for some in batches])
 
 
 def _estimate(samples: np.ndarray) -> dict[str, float]:

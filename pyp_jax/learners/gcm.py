@@ -8,8 +8,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.derivation import CodedWugs
-from pyp_jax.learners.exemplars import ExemplarModel, Option
+from pyp_jax.learners.baselines.exemplars import ExemplarModel, Option
+from pyp_jax.learners.coded import CodedWugs
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.lexicon import Lexicon

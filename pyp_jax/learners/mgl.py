@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
-from pyp_jax.learners.rule_settings import RuleLearner
-from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.learners.rules.book import RuleBook
+from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.model import MinimalGeneralizationModel
+from pyp_jax.learners.rules.weighted_learning import learn_weighted
+from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.learners.settings import number
-from pyp_jax.learners.weighted_model import WeightedRulesModel, learn_weighted
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.grammar import Levels
 from pyp_jax.mgl.strengths import Score

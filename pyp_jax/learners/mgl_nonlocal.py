@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from pyp_jax.learners.rule_settings import RuleLearner
+from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.weighted_learning import learn_weighted
+from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.learners.settings import number
-from pyp_jax.learners.weighted_model import WeightedRulesModel, learn_weighted
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.cache import Arrays
 

@@ -6,17 +6,17 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from pyp_jax.learners.induction import induced
+from pyp_jax.learners.classes.induction import induced
+from pyp_jax.learners.classes.lstm_settings import LSTMSettings
+from pyp_jax.learners.classes.model import PitmanYorModel
+from pyp_jax.learners.classes.vocabulary import Vocabulary
 from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.lstm_settings import LSTMSettings
 from pyp_jax.learners.partitions import partition
-from pyp_jax.learners.pitman_yor_model import PitmanYorModel
 from pyp_jax.learners.settings import number
-from pyp_jax.learners.vocabulary import Vocabulary
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.pyp.convergence import r_hat_and_ess
-from pyp_jax.pyp.corpus import Corpus, Prior
+from pyp_jax.pyp.corpus import ChainMethod, Corpus, KernelName, Prior
 from pyp_jax.pyp.predictive import class_prior
 from pyp_jax.runtime.cache import Arrays, stage
 from pyp_jax.runtime.errors import InputError
@@ -45,11 +45,11 @@ class PitmanYorFrequency(Learner):
     name: ClassVar[str] = "pyp-frequency"
     concentration: float = number(1.0, 1e-6, 1_000_000)
     class_smoothing: float = number(0.1, 1e-6, 1_000_000)
-    kernel: Literal["tables", "seating"] = "tables"
+    kernel: KernelName = "tables"
     chains: int = number(4, 1, 256)
     draws: int = number(500, 1, 1_000_000)
     warmup: int = number(100, 0, 1_000_000)
-    chain_method: Literal["vectorized", "sequential", "parallel"] = "vectorized"
+    chain_method: ChainMethod = "vectorized"
     induce: Literal["none", "forms", "bases"] = "none"
     induction_sweeps: int = number(120, 1, 100_000)
 
@@ -127,7 +127,7 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
     def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
         """See `PitmanYorFrequency.form_model`."""
-        from pyp_jax.learners.class_lstms import Lesson, train_lstms
+        from pyp_jax.learners.classes.lstms import Lesson, train_lstms
 
         return train_lstms([Lesson(lexicon, vocabulary.by_class(), self, seed)])[0]
 
@@ -143,7 +143,7 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
     @classmethod
     def share(cls, fits: Sequence[tuple["PitmanYor", Lexicon, int]]) -> None:
         """Train all the LSTMs together."""
-        from pyp_jax.learners.class_lstms import Lesson, train_lstms
+        from pyp_jax.learners.classes.lstms import Lesson, train_lstms
 
         train_lstms(
             [

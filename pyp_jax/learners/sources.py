@@ -15,6 +15,7 @@ from pyp_jax.learners.model import Candidate, Query
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.coding import Code
+from pyp_jax.phonology.notation import Word
 from pyp_jax.phonology.phonotactics import Phonotactics
 from pyp_jax.runtime.cache import Arrays
 
@@ -48,7 +49,8 @@ class Sources:
         answers = zip(*(engine.forms(plain, explain) for engine in self._engines), strict=True)
         by_word = {query.word: found for query, found in zip(plain, answers, strict=True)}
         for index, query in enumerate(queries):
-            found, merged = by_word[query.word], {}
+            found = by_word[query.word]
+            merged: dict[Word, tuple[Candidate, list[float]]] = {}
             for engine, own in enumerate(found):
                 for candidate in own:
                     merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))[1][

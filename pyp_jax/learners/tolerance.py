@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from math import log
 from typing import ClassVar
 
-from pyp_jax.learners.derivation import CodedWugs
-from pyp_jax.learners.edges import EdgeModel, Neighbourhood
-from pyp_jax.learners.exemplars import Option
+from pyp_jax.learners.baselines.edges import EdgeModel, Neighbourhood
+from pyp_jax.learners.baselines.exemplars import Option
+from pyp_jax.learners.coded import CodedWugs
 from pyp_jax.learners.learner import Learner
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.cache import Arrays

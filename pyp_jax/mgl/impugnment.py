@@ -92,9 +92,9 @@ def impugn(
                 general, specific = general[kept], specific[kept]
             yield general, specific
 
-    return np.minimum(
-        lower, reduce_pairs("min", upper_limit_outside, *gathered(pairs()), len(hits), *tables)
-    )
+    general, specific = gathered(pairs())
+    upper = reduce_pairs("min", upper_limit_outside, general, specific, len(hits), *tables)
+    return np.minimum(lower, upper)
 
 
 def least_upper_limits(

@@ -57,8 +57,8 @@ class Stretches:
             repeated = np.flatnonzero(kinds == REPEATED)
             depth = places if len(repeated) else min(depth + 1, places)
             members = self._inventory.members(sides.slots[rules, slot]).astype(np.float32)
-            taken = (members @ self._table[:, : 4 * depth * width]).astype(np.uint16)
-            taken = taken.view(np.uint64).reshape(len(rules), depth, width)
+            sums = (members @ self._table[:, : 4 * depth * width]).astype(np.uint16)
+            taken = sums.view(np.uint64).reshape(len(rules), depth, width)
             before = reach[rules, : depth + 1]
             after = before * (kinds != ONE)[:, None, None]
             after[:, 1:] |= before[:, :-1] & taken

@@ -114,24 +114,22 @@ class _Search:
                 )
         return rules.take(np.concatenate(chosen)), fits[np.concatenate(chosen)]
 
-    def _trials(self, rules: Patterns, fits: np.ndarray, trials: dict[int, int]) -> Patterns:
-        rng, inventory = self._rng, self._inventory
-        changes, parents, firsts, seconds = [], [], [], []
-        for change, words in self._words.items():
-            own = np.flatnonzero(rules.change == change)
-            size = min(trials[change], len(words) ** 3)
-            parent = rng.choice(own, size) if len(own) else np.full(size, -1)
-            tried = rng.choice(words, (size, 16))
-            if len(own):  # A word that the rule misses, if one of these is.
-                fitted = fits[parent[:, None], tried >> 6] >> (tried & 63).astype(np.uint64) & 1
-                tried[:, 0] = tried[np.arange(size), fitted.argmin(1)]
-            parent[: size // 3] = -1  # These start afresh from two words.
-            changes.append(np.full(size, change))
-            parents.append(parent)
-            firsts.append(tried[:, 0])
-            seconds.append(tried[:, -1])
-        change, parent, first, second = map(np.concatenate, (changes, parents, firsts, seconds))
+    def _draw(self, change: int, rules: Patterns, fits: np.ndarray, trials: int) -> np.ndarray:
+        """For each trial of a change: the change, a rule or -1 to start afresh, and two words."""
+        words, own = self._words[change], np.flatnonzero(rules.change == change)
+        size = min(trials, len(words) ** 3)
+        parent, tried = np.full(size, -1), self._rng.choice(words, (size, 16))
+        if len(own):  # The first word is one that the rule misses, if any of these is.
+            parent[size // 3 :] = self._rng.choice(own, size - size // 3)
+            fitted = fits[parent[:, None], tried >> 6] >> (tried & 63).astype(np.uint64) & 1
+            tried[:, 0] = tried[np.arange(size), fitted.argmin(1) * (parent >= 0)]
+        return np.array([np.full(size, change), parent, tried[:, 0], tried[:, -1]])
 
+    def _trials(self, rules: Patterns, fits: np.ndarray, trials: dict[int, int]) -> Patterns:
+        """Some generalisations: whole, cut short, and with one segment at a distance."""
+        rng, inventory = self._rng, self._inventory
+        drawn = [self._draw(change, rules, fits, size) for change, size in trials.items()]
+        change, parent, first, second = np.hstack(drawn)
         old, fresh, sides = np.flatnonzero(parent >= 0), np.flatnonzero(parent < 0), []
         for stretches, known in zip((self._sites.left, self._sites.right), rules[1:], strict=True):
             start = Sides.literal(stretches.segments[second], inventory)

@@ -66,7 +66,7 @@ class Evidence(NamedTuple):
         )
 
 
-def _padded(array: np.ndarray, least: int, value: object = 0) -> np.ndarray:
+def _padded(array: np.ndarray, least: int, value: float = 0) -> np.ndarray:
     """With at least one more row, up to a common size, so that lexicons share programs."""
     size = max(least, 1 << len(array).bit_length())
     widths = [(0, size - len(array))] + [(0, 0)] * (array.ndim - 1)
@@ -114,11 +114,12 @@ def maximum_entropy(evidence: Evidence, costs: np.ndarray) -> tuple[np.ndarray, 
     return weights, weights[:, 0] > _LEAST_WEIGHT
 
 
+@jax.jit
 @partial(jax.vmap, in_axes=(None, 0, 0, None, None, None, None))
 def _learn_gradually(
-    ranks: jax.Array,
-    key: jax.Array,
-    at_most: jax.Array,
+    ranks: Any,
+    key: Any,
+    at_most: Any,
     lessons: int,
     rules: Any,
     derivations: Any,
@@ -139,9 +140,6 @@ def _learn_gradually(
         return ranks.at[rules[word]].add(plasticity * (1.0 * right[word] - chosen))
 
     return jax.lax.fori_loop(0, lessons, lesson, ranks)
-
-
-_learn_gradually = jax.jit(_learn_gradually)
 
 
 def gradual_learning(

@@ -145,7 +145,7 @@ def _induce(
     found = []
     for repairs in alike.values():
         sequences = [plain(join) for join, _ in repairs]
-        expected = sum(forms.count(a) * forms.count(b) for a, b in sequences) / len(forms)
+        expected = sum(forms.count(s[0]) * forms.count(s[1]) for s in sequences) / len(forms)
         if sum(map(votes.__getitem__, repairs)) >= _LEAST_WORDS and (
             sum(map(forms.count, sequences)) <= _RARE * expected
         ):

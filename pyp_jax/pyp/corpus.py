@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
+
+
+KernelName = Literal["tables", "seating"]
+ChainMethod = Literal["vectorized", "sequential", "parallel"]
 
 
 class Prior(NamedTuple):

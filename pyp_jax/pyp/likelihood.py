@@ -134,8 +134,8 @@ class Block(NamedTuple):
         if rows.shape[1] > _MOST_POWERS:
             return jax.nn.logsumexp(log_table_weights(self.groups, rows, log_rates), 1)
         log_means = log_rates[self.groups.classes] + self.groups.log_base
-        means, total = jnp.exp(log_means), 0.0
-        for power in reversed(range(rows.shape[1])):
+        means, total = jnp.exp(log_means), rows[:, -1]
+        for power in reversed(range(rows.shape[1] - 1)):
             total = total * means + rows[:, power]
         return seatings.peaks[self.rows] + log_means + jnp.log(total)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -14,7 +14,7 @@ from numpyro.infer.mcmc import MCMCKernel
 from numpyro.util import is_prng_key
 
 from pyp_jax.pyp import plan, seating, table_counts
-from pyp_jax.pyp.corpus import Corpus, Posterior, Prior
+from pyp_jax.pyp.corpus import ChainMethod, Corpus, KernelName, Posterior, Prior
 from pyp_jax.pyp.uniforms import next_key
 from pyp_jax.runtime.devices import QUICK_COMPILING, WIDE_VECTORS, float64
 from pyp_jax.runtime.progress import progress
@@ -22,8 +22,6 @@ from pyp_jax.runtime.progress import progress
 if TYPE_CHECKING:
     from jaxtyping import Array, Float
 
-KernelName = Literal["tables", "seating"]
-ChainMethod = Literal["sequential", "vectorized", "parallel"]
 _VMAP_UP_TO = 8192
 _DRAWS_PER_CALL = 50
 

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from pyp_jax.evaluation.fit import ALL, CEILING, Evaluation, item_classes
-from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
+from pyp_jax.learners.classes.model import PitmanYorModel
 from pyp_jax.learners.model import Model
-from pyp_jax.learners.pitman_yor_model import PitmanYorModel
+from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.report.style import COLOURS, WIDTH, styled
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pyp_jax.learners.derivation import CodedWugs, choose, settling
-from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
+from pyp_jax.learners.coded import CodedWugs
+from pyp_jax.learners.rules.derivation import choose, settling
+from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.lexicon.wugs import read_wug
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.impugnment import least_upper_limits

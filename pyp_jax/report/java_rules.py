@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from pyp_jax.learners.rulebook import Rule, RuleBook, Side
+from pyp_jax.learners.rules.book import Rule, RuleBook, Side
 from pyp_jax.mgl.tally import Tally
 
 _LISTED = 19

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyp_jax.learners.classes.model import PitmanYorModel
 from pyp_jax.learners.model import INTERVAL, Model
-from pyp_jax.learners.pitman_yor_model import PitmanYorModel
 from pyp_jax.runtime.cache import Arrays, code_digest, remembering
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log

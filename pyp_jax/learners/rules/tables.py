@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 import pandas as pd
 
-from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.learners.rules.book import RuleBook
 from pyp_jax.mgl.arrays import run_starts
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.strengths import Score
 
 if TYPE_CHECKING:
-    from pyp_jax.learners.mgl_model import MinimalGeneralizationModel
+    from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 
 
 def _described(book: RuleBook, numbers: np.ndarray, examples: int) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyp_jax.learners.fronts import unmarked
+from pyp_jax.learners.rules.fronts import unmarked
 from pyp_jax.lexicon.classes import describe_change
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.changes import Change, Kind, shared_length

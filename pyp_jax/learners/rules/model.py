@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from pyp_jax.learners.derivation import (
-    CodedWugs,
+from pyp_jax.learners.coded import CodedWugs
+from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
+from pyp_jax.learners.rules.book import RuleBook
+from pyp_jax.learners.rules.derivation import (
     Derivation,
     Strengths,
     change_labels,
@@ -18,8 +20,6 @@ from pyp_jax.learners.derivation import (
     reasons,
     settling,
 )
-from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
-from pyp_jax.learners.rulebook import RuleBook
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
 from pyp_jax.mgl.confidence import lower_limit
@@ -232,7 +232,7 @@ class MinimalGeneralizationModel(Model):
 
     def rules(self, examples: int = 5) -> "pd.DataFrame":
         """Every rule with its counts, all its scores, examples and exceptions, the best first."""
-        from pyp_jax.learners.rule_tables import rule_table
+        from pyp_jax.learners.rules.tables import rule_table
 
         return rule_table(self, examples)
 
@@ -242,6 +242,6 @@ class MinimalGeneralizationModel(Model):
         `general` is the confidence of the change's widest rule, and `gain` the difference. An
         island is listed only if most of its words are in no better one.
         """
-        from pyp_jax.learners.rule_tables import island_table
+        from pyp_jax.learners.rules.tables import island_table
 
         return island_table(self)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from pyp_jax.learners.derivation import settling, used
-from pyp_jax.learners.fronts import marked_parts
+from pyp_jax.learners.coded import used
 from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.learners.rules.book import RuleBook
+from pyp_jax.learners.rules.derivation import settling
+from pyp_jax.learners.rules.fronts import marked_parts
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import Classes

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from pyp_jax.learners.exemplars import ExemplarModel
+from pyp_jax.learners.baselines.exemplars import ExemplarModel
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.changes import Kind, Pair, shared_edges
 

@@ -8,41 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.fronts import marks
-from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.learners.coded import CodedWugs
+from pyp_jax.learners.rules.book import RuleBook
+from pyp_jax.learners.rules.fronts import marks
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.grammar import Scores
 from pyp_jax.mgl.testing import Outputs, best_rules
 from pyp_jax.phonology.changes import Change, Kind, Pair
 from pyp_jax.phonology.coding import Code
-from pyp_jax.phonology.features import Features
-from pyp_jax.phonology.notation import Word
 from pyp_jax.phonology.repairs import UnsettledError
 from pyp_jax.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from pyp_jax.learners.weighted_book import WeightedBook
-
-
-class CodedWugs(NamedTuple):
-    """Wugs in a code that extends the lexicon's, and the feature bits of that code."""
-
-    words: list[str]
-    code: Code
-    bits: np.ndarray
-
-    @classmethod
-    def of(cls, words: Sequence[Word], lexicon: Lexicon, use_features: bool = True) -> "CodedWugs":
-        """Code words whose segments the lexicon has, or can find features for."""
-        features = lexicon.features.with_segments(set().union(*words))
-        code = Code(features.rows)
-        return cls(list(map(code.encode, words)), code, used(features, use_features).bits())
-
-
-def used(features: Features, use_features: bool) -> Features:
-    """The features that rules may refer to."""
-    return features if use_features else features.without_values()
+    from pyp_jax.learners.rules.weighted_book import WeightedBook
 
 
 class Strengths(NamedTuple):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.derivation import CodedWugs, Derivation, Strengths, derive, reasons
-from pyp_jax.learners.fronts import marked_parts
-from pyp_jax.learners.rulebook import RuleBook
+from pyp_jax.learners.coded import CodedWugs
+from pyp_jax.learners.rules.book import RuleBook
+from pyp_jax.learners.rules.derivation import Derivation, Strengths, derive, reasons
+from pyp_jax.learners.rules.fronts import marked_parts
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import Classes
 from pyp_jax.mgl.grammar import Grammar

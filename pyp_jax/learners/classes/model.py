@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyp_jax.learners.class_forms import ClassForms
+from pyp_jax.learners.classes.forms import ClassForms
+from pyp_jax.learners.classes.vocabulary import Vocabulary
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
-from pyp_jax.learners.vocabulary import Vocabulary
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
 from pyp_jax.phonology.notation import Word
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
-    from pyp_jax.learners.class_lstms import ClassLSTMs
+    from pyp_jax.learners.classes.lstms import ClassLSTMs
 
 
 class PitmanYorModel(Model):
@@ -90,7 +90,7 @@ class PitmanYorModel(Model):
     def _lstms(self) -> "ClassLSTMs | None":
         if "lstm_kernel" not in self.arrays:
             return None
-        from pyp_jax.learners.class_lstms import ClassLSTMs
+        from pyp_jax.learners.classes.lstms import ClassLSTMs
 
         return ClassLSTMs(self.lexicon, self.arrays, len(self.vocabulary.names))
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import nan
 from typing import NamedTuple
 
-from pyp_jax.learners.derivation import CodedWugs
+from pyp_jax.learners.coded import CodedWugs
 from pyp_jax.learners.model import Candidate, Model, Query
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.phonology.changes import Pair, shared_edges

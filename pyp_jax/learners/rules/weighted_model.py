@@ -2,37 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from pyp_jax.learners.derivation import CodedWugs, Derivation, change_labels, combine, reasons, used
+from pyp_jax.learners.coded import CodedWugs, used
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
-from pyp_jax.learners.partitions import arrays_of, joined_arrays
-from pyp_jax.learners.rule_settings import RuleLearner
-from pyp_jax.learners.weighted_book import WeightedBook, learn_book
+from pyp_jax.learners.partitions import arrays_of
+from pyp_jax.learners.rules.derivation import Derivation, change_labels, combine, reasons
+from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.weighted_book import WeightedBook
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.mgl.tableaux import Weighting
 from pyp_jax.phonology.changes import Change
-from pyp_jax.runtime.cache import Arrays, stage
-from pyp_jax.runtime.progress import log
+from pyp_jax.runtime.cache import Arrays
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def learn_weighted(learner: RuleLearner, lexicon: Lexicon, seed: int, *effort: int) -> Arrays:
-    """Every part's rules and weights. `effort` is that of the search for non-local rules."""
-    ordered = lexicon.take(lexicon.commonest_first())
-
-    def compute() -> Arrays:
-        from pyp_jax.mgl.search import Effort
-
-        log.info("Finding and weighting rules ...")
-        books = learner.books(ordered)
-        return joined_arrays([learn_book(book, learner, Effort(*effort), seed) for book in books])
-
-    sounds = ordered.bases, ordered.forms, ordered.features, ordered.illegal, ordered.repairs
-    return stage("rules", (*sounds, ordered.notation.alphabet, learner, seed), compute)
 
 
 class WeightedRulesModel(Model):
@@ -46,8 +32,12 @@ class WeightedRulesModel(Model):
         features, self._parts = used(lexicon.features, learner.features), learner.parts(ordered)
         self._books = [
             WeightedBook(
-                ordered, features, arrays_of(arrays, index), part.phonology, learner.weighting
-            )  # type: ignore[arg-type]
+                ordered,
+                features,
+                arrays_of(arrays, index),
+                part.phonology,
+                cast(Weighting, learner.weighting),
+            )
             for index, part in enumerate(self._parts)
         ]
 

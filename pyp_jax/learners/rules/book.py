@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.rule_notation import Range, RuleNotation, Support, shortest
+from pyp_jax.learners.rules.notation import Range, RuleNotation, Support, shortest
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import ANYTHING, END
 from pyp_jax.mgl.grammar import Grammar

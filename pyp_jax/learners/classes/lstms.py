@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.lstm_settings import LSTMSettings
+from pyp_jax.learners.classes.lstm_settings import LSTMSettings
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lm.network import Params, initial_params, log_probability, pad, sample_words
 from pyp_jax.phonology.notation import Word

@@ -1,0 +1,1 @@
+"""The parts of the Pitman-Yor learners, which model classes of words."""
