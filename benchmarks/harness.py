@@ -11,6 +11,10 @@ from collections.abc import Callable, Sequence
 from experiments.pages import publish
 
 COMMAND = [sys.executable, "-m", "pyp_jax"]
+# A child's peak memory starts from its parent's, so a small process stands between.
+_LAUNCHER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def start(description: str | None, cores: int = 1, **options: str) -> argparse.Namespace:
@@ -36,13 +40,8 @@ def seconds(job: Callable[[], object], repeats: int = 1) -> float:
 def run(command: Sequence[object], cache: str = "", cwd: str | None = None) -> float:
     """Run a program to its end, with its own cache folder, and give its peak memory in MB."""
     environment = os.environ | {"XDG_CACHE_HOME": cache}
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(list(map(str, command)), env=environment, cwd=cwd, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_maxrss / 1000
+    launched = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    return int(subprocess.check_output(launched, env=environment, cwd=cwd)) / 1000
 
 
 def row(
