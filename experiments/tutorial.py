@@ -36,7 +36,9 @@ def main(path: Path) -> None:
     """Publish each figure beside ours."""
     lexicon, rows = pj.read_lexicon(path), []
     plain, phonological, impugned = (
-        pj.MinimalGeneralization(phonology=phonology, impugnment=impugnment).fit(lexicon)
+        pj.MinimalGeneralization(
+            repairs="anywhere", phonology=phonology, impugnment=impugnment
+        ).fit(lexicon)
         for phonology, impugnment in ((False, False), (True, False), (True, True))
     )
     for column, (label, model) in enumerate((("", plain), (", with phonology", phonological))):

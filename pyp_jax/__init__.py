@@ -45,7 +45,7 @@ if TYPE_CHECKING:
     from pyp_jax.sweep.results import load_sweep as load_sweep
     from pyp_jax.sweep.run import sweep as sweep
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Ending": "learners.ending",

@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -10,15 +11,20 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_python_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
-    text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!http|\.\./pyp_jax|pyp_jax|LICENSE)([^)#]+)", text):
+def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch):
+    text, names = page.read_text("utf-8"), {}
+    for target in re.findall(r"\]\((?!http|pyp_jax|LICENSE|CITATION)([^)#]+)", text):
         assert (page.parent / target).exists(), target
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr("pyp_jax.runtime.settings.configure", lambda: None)
-    for code in re.findall(r"```python\n(import pyp_jax.*?)```", text, re.DOTALL):
-        exec(code, {})
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "python" and "SLURM" not in code:
+            exec(code, names)
+        elif language == "sh" and page.stem == "tutorial":
+            printed = cli(*shlex.split(code)[1:]).stdout
+        elif language == "text" and page.stem == "tutorial":
+            assert all(line.removesuffix("...") in printed for line in code.splitlines())
 
 
 def test_every_setting_is_documented():

@@ -62,10 +62,12 @@ def mgl(
     files = JavaFiles(MinimalGeneralizationModel(learner, lexicon, 0), wugs)
     for refusal in files.refusals:
         log.warning("Not scored: %s", refusal)
-    texts = {f"{file.stem}.{suffix}": text for suffix, text in files.texts(scores).items()}
+    names = []
+    for suffix, text in files.texts(scores):
+        names.append(f"{file.stem}.{suffix}")
+        write_text(output / names[-1], text)
     for size in range(every, len(lexicon), every) if every else ():
-        earlier = JavaFiles(MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0), wugs)
-        texts[f"{file.stem}({size}).sum"] = earlier.summary()
-    for name, text in texts.items():
-        write_text(output / name, text)
-    log.info("Wrote %s to %s", ", ".join(texts), output)
+        earlier = MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0)
+        names.append(f"{file.stem}({size}).sum")
+        write_text(output / names[-1], JavaFiles(earlier, wugs).summary())
+    log.info("Wrote %s to %s", ", ".join(names), output)

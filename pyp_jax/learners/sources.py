@@ -22,6 +22,7 @@ from pyp_jax.runtime.cache import Arrays
 SOURCES = "baseline", "rule", "rival", "nonlocal", "ending", "analogy", "class", "output", "stem"
 NON_LOCAL = NonLocalGeneralization(replicates=0)
 
+_COMMON = 0.1
 _LEAST_SHARE = 1e-3
 _MOST_DEVIATIONS = 6
 
@@ -37,6 +38,7 @@ class Sources:
 
     def __init__(self, lexicon: Lexicon, seed: int, rules: Arrays) -> None:
         self._lexicon, self._sizes = lexicon, Counter(classes_of(lexicon))
+        self._common = {name for name, size in self._sizes.items() if size > _COMMON * len(lexicon)}
         learners = MinimalGeneralization(replicates=0), NON_LOCAL, Ending(), GeneralizedContext()
         self._engines = [learner.build(lexicon, seed, rules) for learner in learners]
         self._stems, self._outputs = map(Phonotactics, zip(*lexicon.coded_pairs(), strict=True))
@@ -56,16 +58,17 @@ class Sources:
                     merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))[1][
                         engine
                     ] = candidate.score
-            if (
-                query.offered
-                and "".join(query.offered) not in map("".join, merged)
-                and _keeps_stem(query)
-            ):
+            offered = "".join(query.offered)
+            if offered and offered not in map("".join, merged) and _keeps_stem(query):
                 novel = Candidate(query.offered, "", 0.0, why="no word has this change")
                 merged[query.offered] = novel, [0.0] * len(found)
+            # Where rules spell out a common class, its other forms are wrong variants, like blokd.
+            ruled = {candidate.form for candidate in found[0]}
+            settled = {candidate.label for candidate in found[0]} & self._common
             second, first = sorted([0.0, 0.0, *(candidate.score for candidate in found[0])])[-2:]
-            for candidate, scores in merged.values():
-                yield index, candidate, (*scores, second if scores[0] == first else first)
+            for form, (candidate, scores) in merged.items():
+                if form in ruled or candidate.label not in settled or "".join(form) == offered:
+                    yield index, candidate, (*scores, second if scores[0] == first else first)
 
     def consult(
         self, queries: Sequence[Query], explain: bool

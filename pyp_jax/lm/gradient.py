@@ -34,9 +34,14 @@ def blank_tape(params: Params, steps: int, batch: int) -> Tape:
     return Tape(*(jnp.zeros((steps, batch, width), jnp.float32) for width in widths))
 
 
-def _kernel_gradient(steps: int, inputs: Array, gate_gradients: Array) -> Array:
+def _kernel_gradient(
+    steps: int, stride: int, last: Array, inputs: Array, gate_gradients: Array
+) -> Array:
     """One product over all steps, which is faster than a product and a sum for each."""
-    return jnp.tensordot(inputs[:steps], gate_gradients[:steps], ((0, 1), (0, 1)))
+    inputs = inputs[:steps]
+    if stride > 1:  # Past the last step, the tape still has an earlier batch.
+        inputs *= (jnp.arange(len(inputs)) < last)[:, None, None]
+    return jnp.tensordot(inputs, gate_gradients[:steps], ((0, 1), (0, 1)))
 
 
 def gradient(
@@ -87,10 +92,14 @@ def gradient(
         backward,
         ((d_output, jnp.zeros_like(memory)), d_readout, errors, tape.gate_gradients),
     )
-    by_length = [partial(_kernel_gradient, length) for length in range(len(words))]
+    # Each length is compiled apart, so long words share a few.
+    stride = 1 if len(words) <= 16 else len(words) // 6
+    by_length = [
+        partial(_kernel_gradient, n, stride) for n in range(0, len(words) + stride - 1, stride)
+    ]
     return {
         "start": pull_start(d_state)[0],
-        "kernel": jax.lax.switch(last, by_length, tape.inputs, d_gates),
+        "kernel": jax.lax.switch(-(-last // stride), by_length, last, tape.inputs, d_gates),
         "readout": d_readout,
         "readout_bias": errors.sum(0),
     }, tape._replace(gate_gradients=d_gates)

@@ -1,7 +1,7 @@
 """The Java learner's output files, with its columns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -190,14 +190,13 @@ class JavaFiles:
             )
         }
 
-    def texts(self, scores: bool = True) -> dict[str, str]:
-        """Each file's text by its suffix: sum, rules, out, and if asked the other scores."""
-        texts = {"sum": self.summary(), "rules": self.rules(), "out": self.overview()}
+    def texts(self, scores: bool = True) -> Iterator[tuple[str, str]]:
+        """Each file's suffix and text in turn: sum, rules, out, and if asked the other scores."""
+        yield from {"sum": self.summary(), "rules": self.rules(), "out": self.overview()}.items()
         if scores:
             fields = self._score_fields()
             for suffix, outputs in self._by_score.items():
-                texts[suffix] = _text(_SCORE_HEADER, self._lines([(outputs, "", fields)], suffix))
-        return texts
+                yield suffix, _text(_SCORE_HEADER, self._lines([(outputs, "", fields)], suffix))
 
 
 def _confidence(value: float, style: Callable[[float], str]) -> str:

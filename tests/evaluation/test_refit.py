@@ -58,7 +58,7 @@ def test_refitting_to_productions_fits_them_better(model):
 
 
 def test_an_offered_form_is_scored_if_it_keeps_the_stem(model):
-    assert "splɔŋk" not in model.predict("splink")["form"].tolist()
+    assert not {"splɔŋk", "splɪŋkd", "splɪŋkəd"} & set(model.predict("splink")["form"])
     forms = ["/splɪŋkt/", "/splɔŋk/", "/wɛnt/"]
     usual, novel, unrelated = model.predict(pd.DataFrame({"wug": "splink", "form": forms}))["score"]
     assert usual > novel > unrelated == 0

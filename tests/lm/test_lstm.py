@@ -60,6 +60,16 @@ def test_gradient_matches_autodiff_even_on_a_used_tape(network):
         np.testing.assert_allclose(found[name], expected, atol=1e-5, err_msg=name)
 
 
+def test_long_words_share_lengths_without_reading_an_earlier_batch(network):
+    params, features = jax.device_put(network)
+    batch = epoch(pad(WORDS, longest=30), 8, np.random.default_rng(0))[0]
+    tape = jax.tree.map(lambda part: part + 5, blank_tape(params, *batch.shape))
+    found, _ = jax.jit(gradient)(params, features, batch, 9, tape)
+    np.testing.assert_allclose(
+        found["kernel"], reference_gradient(params, features)["kernel"], atol=1e-5
+    )
+
+
 def alone(job):
     return run_jobs([job], devices=[])[0]
 

@@ -99,7 +99,7 @@ def test_rules_and_phonology(data, folder, run):
     ("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True))
 )
 def test_other_scores(data, suffix, column):
-    text = ours(data, "celex200", "c").texts()[suffix]
+    text = dict(ours(data, "celex200", "c").texts())[suffix]
     found, expected = (
         {(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}"))
     )
