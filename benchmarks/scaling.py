@@ -110,6 +110,8 @@ def _small(results: dict[Job, Figures], limit: float) -> list[dict[str, str]]:
             row
             | {"compiling": f"{own['compiling']:.1f}" + " **missed**" * (own["compiling"] > limit)}
         )
+        if job.command == "sweep":  # Its workers compile, out of sight.
+            rows[-1]["compiling"] = ""
     rows[0] |= {"CLI": "", "Python": "", "MB": "", "compiling": f"{limit:.1f}"}
     return rows
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from pyp_jax.learners.model import Model
-from pyp_jax.learners.rules.book import RuleBook
-from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.learner import Part, RuleLearner
 from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.learners.rules.weighted_learning import learn_weighted
 from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.mgl.grammar import Levels
+from pyp_jax.mgl.classes import Classes
+from pyp_jax.mgl.grammar import Grammar, Levels
 from pyp_jax.mgl.strengths import Score
 from pyp_jax.runtime.cache import Arrays
 
@@ -37,10 +37,10 @@ class MinimalGeneralization(RuleLearner):
     score: Score = "confidence"
     wug_time: bool = False
 
-    def books(self, lexicon: Lexicon) -> list[RuleBook]:
-        """See `RuleLearner.books`."""
+    def grammar(self, part: Part, classes: Classes) -> Grammar:
+        """See `RuleLearner.grammar`."""
         levels = Levels(self.confidence, self.impugnment_confidence if self.impugnment else None)
-        return self._books(lexicon, self.doppelgangers, levels)
+        return Grammar(part.pairs, classes, part.phonology, self.doppelgangers, levels)
 
     def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
         """The weights, if there are any. Rules are as quick to learn as to read from a file."""

@@ -55,9 +55,8 @@ class Sources:
             merged: dict[Word, tuple[Candidate, list[float]]] = {}
             for engine, own in enumerate(found):
                 for candidate in own:
-                    merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))[1][
-                        engine
-                    ] = candidate.score
+                    _, scores = merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))
+                    scores[engine] = candidate.score
             offered = "".join(query.offered)
             if offered and offered not in map("".join, merged) and _keeps_stem(query):
                 novel = Candidate(query.offered, "", 0.0, why="no word has this change")

@@ -240,5 +240,7 @@ def _admitted(
 
 def gathered(chunks: Iterator[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     """Join chunks of index columns, as 32-bit integers because there can be very many."""
-    parts = [[column.astype(np.int32) for column in chunk] for chunk in chunks]
-    return tuple(map(np.concatenate, zip(*parts, strict=True)))
+    columns = list(
+        zip(*([column.astype(np.int32) for column in chunk] for chunk in chunks), strict=True)
+    )
+    return tuple(np.concatenate(columns.pop(0)) for _ in range(len(columns)))

@@ -25,16 +25,18 @@ def narrower(
     order = np.argsort(keys)
     keys, owners = keys[order], owners[order]
     firsts = np.flatnonzero(run_starts(keys // top))
-    most, sizes = top - 1 - keys[firsts] % top, np.diff(firsts, append=len(keys))
+    sizes = np.diff(firsts, append=len(keys))
+    most, fewest = (top - 1 - keys[ends] % top for ends in (firsts, firsts + sizes - 1))
     needed = np.clip(needed, 0, top).astype(np.int64)
 
     for rules, inside in tries.matches(general, masks, views.take(kept), masks):
         enough = np.flatnonzero(most[inside] >= needed[rules])
         rules, inside = rules[enough], inside[enough]
-        stops = firsts[inside] + 1
-        several = np.flatnonzero(sizes[inside] > 1)
-        stops[several] = np.searchsorted(keys, (inside * top + top - needed[rules])[several])
-        for i, j in spread_in_chunks(firsts[inside], stops - firsts[inside]):
+        lengths = sizes[inside]
+        part = np.flatnonzero(fewest[inside] < needed[rules])
+        lengths[part] = np.searchsorted(keys, (inside[part] + 1) * top - needed[rules[part]])
+        lengths[part] -= firsts[inside[part]]
+        for i, j in spread_in_chunks(firsts[inside], lengths):
             yield rules[i], owners[j]
 
 

@@ -83,8 +83,10 @@ class Tally:
         for chosen in (self._right, slice(None)):
             owners = self._bins[chosen]
             in_bins = reduce_pairs("add", lookup, owners, self._rows[chosen], bins, weights)
-            used = np.flatnonzero((np.bincount(owners, minlength=bins) > 0)[self._matched])
-            pairs = self._rules[used], self._matched[used]
+            pairs = self._rules, self._matched
+            if len(owners) < len(self._bins):
+                used = (np.bincount(owners, minlength=bins) > 0)[self._matched]
+                pairs = self._rules[used], self._matched[used]
             totals.append(reduce_pairs("add", lookup, *pairs, rules, in_bins))
         return totals[0], totals[1]
 

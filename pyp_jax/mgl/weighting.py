@@ -16,7 +16,7 @@ from pyp_jax.mgl.arrays import run_starts
 from pyp_jax.mgl.tableaux import NOISE, Tableaux
 from pyp_jax.runtime.devices import padded_size
 
-_STEPS = 400
+_STEPS, _FURTHER_STEPS = 400, 80  # For the lexicon, and from its weights to a sample's.
 _LEAST_WEIGHT = 0.01
 _TOP_RANK, _DOMINATED = 500.0, 10.0
 _PLASTICITIES = 2.0, 0.1  # At first and at last.
@@ -86,16 +86,16 @@ def log_loss(weights: Any, evidence: Evidence) -> jax.Array:
     return (counts * (total - attested)).sum()
 
 
-@jax.jit
-def _descend(start: jax.Array, costs: jax.Array, evidence: Evidence) -> jax.Array:
-    optimiser = optax.adam(optax.cosine_decay_schedule(0.5, _STEPS), b2=0.95)
+@partial(jax.jit, static_argnames="steps")
+def _descend(start: jax.Array, costs: jax.Array, evidence: Evidence, steps: int) -> jax.Array:
+    optimiser = optax.adam(optax.cosine_decay_schedule(0.5, steps), b2=0.95)
 
     def step(_: int, carry: tuple) -> tuple:
         weights, state = carry
         updates, state = optimiser.update(jax.grad(log_loss)(weights, evidence) + costs, state)
         return optax.projections.projection_non_negative(weights + updates), state
 
-    return jax.lax.fori_loop(0, _STEPS, step, (start, optimiser.init(start)))[0]
+    return jax.lax.fori_loop(0, steps, step, (start, optimiser.init(start)))[0]
 
 
 def maximum_entropy(evidence: Evidence, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -109,8 +109,14 @@ def maximum_entropy(evidence: Evidence, costs: np.ndarray) -> tuple[np.ndarray, 
         _padded(rule, 4096, len(costs)),
     )
     prices = _padded(costs[:, None].astype(np.float32), 512, 1)
-    start = np.zeros((len(prices), counts.shape[1]), np.float32)
-    weights = np.array(_descend(start, prices, arrays), float)[: len(costs)]
+    whole, samples = np.split(arrays.counts, [1], 1)
+    found = np.array(_descend(0 * prices, prices, arrays._replace(counts=whole), _STEPS))
+    if samples.size:
+        start = found.repeat(samples.shape[1], 1)
+        found = np.hstack(
+            [found, _descend(start, prices, arrays._replace(counts=samples), _FURTHER_STEPS)]
+        )
+    weights = found[: len(costs)].astype(float)
     return weights, weights[:, 0] > _LEAST_WEIGHT
 
 

@@ -120,6 +120,10 @@ def test_maximum_entropy_reaches_the_optimum():
     assert weights[:, 0] == pytest.approx(best, abs=0.02)
     assert used.tolist() == (best > 0.01).tolist()
 
+    resampled = Evidence.of(table, right, 1, 0)
+    alone = maximum_entropy(resampled._replace(counts=resampled.counts[:, 1:]), costs)[0]
+    assert maximum_entropy(resampled, costs)[0][:, 1:] == pytest.approx(alone, abs=0.1)
+
 
 def test_gradual_learning_matches_frequencies_and_prunes_what_is_never_needed():
     # Two defaults share the words 3 to 1. Rule 2 is exceptionless, but narrow and idle.

@@ -1,5 +1,6 @@
 """What the local and the non-local rule learner share: their settings and what they learn from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from pyp_jax.learners.rules.fronts import marked_parts
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.classes import Classes
-from pyp_jax.mgl.grammar import Grammar, Levels
+from pyp_jax.mgl.grammar import Grammar
 from pyp_jax.phonology.changes import Pair, align
 from pyp_jax.phonology.discovery import discover_at_joins
 from pyp_jax.phonology.repairs import Phonology, discover
@@ -72,17 +73,14 @@ class RuleLearner(Learner):
         phonology = self._phonology(lexicon, mains) if self.phonology else Phonology()
         return [Part(mains, phonology), *(Part(pairs, Phonology()) for pairs in fronts)]
 
-    def _books(self, lexicon: Lexicon, doppelgangers: bool, levels: Levels) -> list[RuleBook]:
+    def grammar(self, part: Part, classes: Classes) -> Grammar:
+        """The local rules of one part."""
+        return Grammar(part.pairs, classes, part.phonology, doppelgangers=True)
+
+    def books(self, lexicon: Lexicon, parts: Sequence[Part] = ()) -> list[RuleBook]:
+        """The local rules of each part: by default, of the lexicon's."""
         features = used(lexicon.features, self.features)
         classes = Classes(features.bits())
         with settling(lexicon.code):
-            return [
-                RuleBook(
-                    Grammar(pairs, classes, phonology, doppelgangers, levels), lexicon, features
-                )
-                for pairs, phonology in self.parts(lexicon)
-            ]
-
-    def books(self, lexicon: Lexicon) -> list[RuleBook]:
-        """The local rules of each part."""
-        return self._books(lexicon, True, Levels())
+            grammars = [self.grammar(part, classes) for part in parts or self.parts(lexicon)]
+        return [RuleBook(grammar, lexicon, features) for grammar in grammars]

@@ -10,23 +10,26 @@ from pyp_jax.learners.coded import CodedWugs
 from pyp_jax.learners.partitions import joined_arrays
 from pyp_jax.learners.rules.book import RuleBook
 from pyp_jax.learners.rules.derivation import Strengths, choose
+from pyp_jax.learners.rules.learner import Part, RuleLearner
 from pyp_jax.learners.rules.weighted_book import COLUMNS, inventory_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.mgl.arrays import distinct
 from pyp_jax.mgl.patterns import ONE, SLOTS, Inventory, Patterns, Sides
 from pyp_jax.mgl.tableaux import Tableaux, tableaux
+from pyp_jax.mgl.training import Training
+from pyp_jax.phonology.changes import Change
 from pyp_jax.runtime.cache import Arrays, stage
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
-    from pyp_jax.learners.rules.learner import RuleLearner
     from pyp_jax.mgl.search import Effort
 
 _EXAMPLES, _FAMILIAR = 3, 200  # Words that are listed for a rule, and that reasons choose from.
+_MOST_STARTING_WORDS = 10_000
 _TELLING = 30  # The local rules of each change that start the search for being informative.
 
 
-def _local_rules(book: RuleBook, inventory: Inventory) -> Patterns:
+def _local_rules(book: RuleBook, changes: list[Change], inventory: Inventory) -> Patterns:
     """The local rules that are some word's best, with each change's widest and most telling."""
     from pyp_jax.mgl.search import information
 
@@ -57,7 +60,9 @@ def _local_rules(book: RuleBook, inventory: Inventory) -> Patterns:
             sides.open[index] = side.open or len(slots) > SLOTS
             for place, slot in enumerate(slots[:SLOTS]):
                 sides.slots[index, place], sides.kinds[index, place] = slot, ONE
-    return Patterns(change[numbers], left, right)
+    renumbered = {known: number for number, known in enumerate(changes)}
+    own = np.array([renumbered[known] for known in grammar.training.changes])
+    return Patterns(own[change[numbers]], left, right)
 
 
 def _examples(table: Tableaux, chosen: np.ndarray, rules: int, limit: int) -> np.ndarray:
@@ -74,17 +79,19 @@ def _examples(table: Tableaux, chosen: np.ndarray, rules: int, limit: int) -> np
     return found
 
 
-def _learn_book(book: RuleBook, learner: "RuleLearner", effort: "Effort", seed: int) -> Arrays:
+def _learn_book(
+    book: RuleBook, part: Part, learner: RuleLearner, effort: "Effort", seed: int
+) -> Arrays:
     """Search on from some local rules, then prune and weigh. Rows must come commonest first."""
     from pyp_jax.mgl.search import search
     from pyp_jax.mgl.weighting import Evidence, gradual_learning, maximum_entropy
 
-    training = book.grammar.training
+    training = Training(part.pairs, book.grammar.training.classes, part.phonology)
     if not book.grammar.scores.hits.any():
         return {}
     inventory = inventory_of(book.lexicon, list(book.features.rows), book.features.bits())
     rules, hits, scope, generality, widest = search(
-        training, _local_rules(book, inventory), inventory, effort, seed
+        training, _local_rules(book, training.changes, inventory), inventory, effort, seed
     )
     if not len(hits):
         return {}
@@ -116,7 +123,7 @@ def _learn_book(book: RuleBook, learner: "RuleLearner", effort: "Effort", seed: 
     }
 
 
-def learn_weighted(learner: "RuleLearner", lexicon: Lexicon, seed: int, *effort: int) -> Arrays:
+def learn_weighted(learner: RuleLearner, lexicon: Lexicon, seed: int, *effort: int) -> Arrays:
     """Every part's rules and weights. `effort` is that of the search for non-local rules."""
     ordered = lexicon.take(lexicon.commonest_first())
 
@@ -124,8 +131,16 @@ def learn_weighted(learner: "RuleLearner", lexicon: Lexicon, seed: int, *effort:
         from pyp_jax.mgl.search import Effort
 
         log.info("Finding and weighting rules ...")
-        books = learner.books(ordered)
-        return joined_arrays([_learn_book(book, learner, Effort(*effort), seed) for book in books])
+        parts = learner.parts(ordered)
+        # Local rules can far outnumber their words, and a search needs only somewhere to start.
+        step = -(-len(ordered) // _MOST_STARTING_WORDS) if any(effort[:1]) else 1
+        books = learner.books(ordered, [part._replace(pairs=part.pairs[::step]) for part in parts])
+        return joined_arrays(
+            [
+                _learn_book(*own, learner, Effort(*effort), seed)
+                for own in zip(books, parts, strict=True)
+            ]
+        )
 
     sounds = ordered.bases, ordered.forms, ordered.features, ordered.illegal, ordered.repairs
     return stage("rules", (*sounds, ordered.notation.alphabet, learner, seed), compute)
