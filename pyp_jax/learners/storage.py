@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+import h5py
 import numpy as np
 import xarray as xr
 
@@ -70,14 +71,17 @@ def opened(path: str | os.PathLike[str], kind: str, newest: int) -> Iterator[xr.
     if not Path(path).is_file():
         raise InputError(f"Cannot read {path}: there is no such file.")
     try:
+        # The attributes are checked first, since a newer layout may not open at all.
+        with h5py.File(path) as file:
+            attributes = {name: np.ravel(value)[0] for name, value in file.attrs.items()}
+        if attributes.get("format") != f"pyp-jax {kind}":
+            raise InputError(f"{path} is not a pyp-jax {kind}.")
+        if attributes["format_version"] > newest:
+            raise InputError(
+                f"{path} was saved by pyp-jax {attributes['pyp_jax_version']}, in a newer "
+                "format. Upgrade pyp-jax to open it."
+            )
         with xr.open_datatree(path, engine="h5netcdf", phony_dims="sort") as tree:
-            if tree.attrs.get("format") != f"pyp-jax {kind}":
-                raise InputError(f"{path} is not a pyp-jax {kind}.")
-            if tree.attrs["format_version"] > newest:
-                raise InputError(
-                    f"{path} was saved by pyp-jax {tree.attrs['pyp_jax_version']}, in a newer "
-                    "format. Upgrade pyp-jax to open it."
-                )
             yield tree
     except (OSError, KeyError, RuntimeError):
         raise InputError(f"{path} is damaged, or is not a pyp-jax {kind}.") from None

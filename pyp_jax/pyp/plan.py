@@ -61,6 +61,7 @@ def plan(corpus: Corpus, prior: Prior) -> Plan:
     grid, ridge, needs = survey(groups, prior)
     # Compiling takes far longer than sampling a small corpus, so all of those share one shape.
     small = max(len(groups.counts), (corpus.counts > 1).sum()) <= _SMALL
+    small = small and needs.max() <= _NARROW_WIDTHS[-1]
     least, owners = _SMALL if small else 128, []
     more_nodes = 0, padded_size(grid.size, _SMALL if small else 32) - grid.size
 

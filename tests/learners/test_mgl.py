@@ -101,7 +101,9 @@ def test_intervals_and_reasons_do_not_depend_on_row_order(verbs):
 
 
 def test_illegal_sequences_merge_the_suffixes(verbs):
-    model = pj.MinimalGeneralization().fit(pj.read_lexicon(verbs, illegal="kd,pd,sd,td,dd"))
+    model = pj.MinimalGeneralization(repairs="anywhere").fit(
+        pj.read_lexicon(verbs, illegal="kd,pd,sd,td,dd")
+    )
     assert {("kd", "kt"), ("td", "təd")} <= set(model.repairs)
     assert not any(form.endswith("kd") for form in model.predict("blɔk")["form"])
 

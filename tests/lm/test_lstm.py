@@ -132,8 +132,8 @@ def test_stacks_sharded_over_devices_match_training_alone(network, monkeypatch, 
         (16 if memory > 1 else 4, 4)
     }
     for found, job in zip(stacked, mixed_jobs(network), strict=True):
-        for name, expected in alone(job).items():
-            np.testing.assert_allclose(found[name], expected, atol=1e-4)
+        for own, expected in zip(*map(jax.tree.leaves, (found, alone(job))), strict=True):
+            np.testing.assert_allclose(own, expected, atol=1e-4)
 
 
 def test_nothing_on_the_device_needs_float64(network):

@@ -104,7 +104,8 @@ LARGE = {
 
 
 def nuts(corpus):
-    with float64():
+    with float64(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pyp_jax.pyp.plan._SMALL", 0)  # So the padding is checked as well.
         likelihood = GibbsKernel().plan(corpus, Prior()).likelihood
         mcmc = MCMC(
             NUTS(pitman_yor, dense_mass=True), num_warmup=500, num_samples=2500, progress_bar=False

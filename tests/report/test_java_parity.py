@@ -25,7 +25,9 @@ def ours(data, folder, run, shuffle=False, **options):
     lexicon, wugs = read_task(next((data / "mgl" / folder).glob("*.in")))
     if shuffle:
         lexicon = lexicon.take(random.Random(0).sample(range(len(lexicon)), len(lexicon)))
-    return JavaFiles(pj.MinimalGeneralization(**OPTIONS[run], **options).fit(lexicon), wugs)
+    return JavaFiles(
+        pj.MinimalGeneralization(repairs="anywhere", **OPTIONS[run], **options).fit(lexicon), wugs
+    )
 
 
 def theirs(data, folder, name):
