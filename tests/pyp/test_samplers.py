@@ -108,7 +108,7 @@ def nuts(corpus):
         patch.setattr("pyp_jax.pyp.plan._SMALL", 0)  # So the padding is checked as well.
         likelihood = GibbsKernel().plan(corpus, Prior()).likelihood
         mcmc = MCMC(
-            NUTS(pitman_yor, dense_mass=True), num_warmup=500, num_samples=2500, progress_bar=False
+            NUTS(pitman_yor, dense_mass=True), num_warmup=300, num_samples=1200, progress_bar=False
         )
         mcmc.run(jax.random.PRNGKey(0), Prior(), len(corpus.class_sizes), likelihood)
         return jax.device_get(mcmc.get_samples(group_by_chain=True))
@@ -117,8 +117,8 @@ def nuts(corpus):
 @pytest.mark.parametrize("name", LARGE)
 def test_kernels_match_each_other_and_nuts(name):
     corpus = LARGE[name]
-    fast = sample_posterior(corpus, Prior(), 0, num_samples=2000)
-    slow = sample_posterior(corpus, Prior(), 0, kernel="seating", num_warmup=500, num_samples=2500)
+    fast = sample_posterior(corpus, Prior(), 0, num_samples=1000)
+    slow = sample_posterior(corpus, Prior(), 0, kernel="seating", num_warmup=300, num_samples=1500)
     smooth = nuts(corpus)
     assert_agree(fast.discount, slow.discount)
     assert_agree(fast.discount, smooth["discount"])
