@@ -62,7 +62,7 @@ def _figure(table: pd.DataFrame, rates: pd.DataFrame) -> Figure:
         for verb in VERBS:
             single.plot(known.median()[verb], marker="o", markersize=3, label=verb)
         overall.set(title=f"{name}: uses of irregular verbs", ylabel="share regularised")
-        single.set(title=f"{name}: single verbs, after they are heard")
+        single.set(title=f"{name}: single heard verbs")
         for axes in (overall, single):
             axes.set(xscale="log", yscale="log")
             axes.xaxis.set_major_formatter("{x:,.0f}")
