@@ -97,7 +97,7 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         log.warning("The weights have NOT converged: R-hat is %.3f and the ESS %.0f.", *figures)
 
     parts = study.sources[study.item < len(study.values)] * fitted["weights"]
-    shares = (parts - parts.mean(0)).T @ parts.sum(1)
+    shares = ((parts - parts.mean(0)).T @ parts.sum(1)).round(9) + 0.0
     low, high = np.quantile(draws, INTERVAL, (0, 1))
     summary = {"source": SOURCES, "before": before["weights"], "weight": fitted["weights"]}
     summary |= {"low": low, "high": high, "share": shares / (shares.sum() or np.nan)}

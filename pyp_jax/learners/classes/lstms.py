@@ -16,7 +16,7 @@ from pyp_jax.runtime.cache import Arrays, stages
 from pyp_jax.runtime.progress import log, progress
 
 _PREFIX = "lstm_"
-_TINY, _MANY = 4, 100
+_TINY, _MANY = 4, 25
 
 
 def network_inputs(lexicon: Lexicon) -> np.ndarray:
