@@ -21,7 +21,9 @@ HOSTILE = "base,form,class\n<script>,<script>-ed,=SUM(A1)\n=SUM(A1),=SUM(A1)-ed,
 def start(tmp_path):
     def start(*arguments, limits=(), stdout=subprocess.PIPE):
         limited = "".join(f"resource.setrlimit({name}, ({most}, {most}));" for name, most in limits)
-        code = f"import resource; {limited} from pyp_jax.cli.main import main; main()"
+        # A shell's background jobs inherit a deafness to Ctrl-C.
+        code = "import resource, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        code += f"{limited} from pyp_jax.cli.main import main; main()"
         return subprocess.Popen(
             [sys.executable, "-c", code, *map(str, arguments)],
             stdout=stdout,
