@@ -4,6 +4,7 @@ A *cell* is a change with a node on each side. A rule lives in one cell, with a 
 comes next on each side. A site in a word shows itself to every cell along its two paths.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -240,7 +241,9 @@ def _admitted(
 
 def gathered(chunks: Iterator[tuple[np.ndarray, ...]]) -> tuple[np.ndarray, ...]:
     """Join chunks of index columns, as 32-bit integers because there can be very many."""
-    columns = list(
-        zip(*([column.astype(np.int32) for column in chunk] for chunk in chunks), strict=True)
-    )
-    return tuple(np.concatenate(columns.pop(0)) for _ in range(len(columns)))
+    # A buffer grows in place, where joining a list of arrays would need the room twice.
+    buffers: dict[int, bytearray] = defaultdict(bytearray)
+    for chunk in chunks:
+        for number, column in enumerate(chunk):
+            buffers[number].extend(column.astype(np.int32).data)
+    return tuple(np.frombuffer(buffer, np.int32) for buffer in buffers.values())

@@ -11,6 +11,8 @@ from pyp_jax.mgl.contexts import Contexts, gathered
 from pyp_jax.mgl.reduce import reduce_pairs
 from pyp_jax.mgl.training import Training
 
+_TIER = 200_000  # Rules.
+
 
 def narrower(
     training: Training, general: Contexts, specific: Contexts, needed: np.ndarray, hits: np.ndarray
@@ -76,27 +78,29 @@ def impugn(
         level: The confidence level of the upper limits.
         witnesses: How many of the rules, from the first, may impugn. All by default.
     """
-    needed, some = _least_hits(hits, scope, lower, level), slice(witnesses)
-    open_to_it, tables = np.flatnonzero(np.isfinite(needed)), (hits, scope, student_table(level))
+    needed, tables = _least_hits(hits, scope, lower, level), (hits, scope, student_table(level))
+    open_to_it, most = np.flatnonzero(np.isfinite(needed)), hits[:witnesses].max(1)
 
-    def pairs() -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for i, specific in narrower(
-            training,
-            rules.take(open_to_it),
-            rules.take(some),
-            needed[open_to_it],
-            hits[some].max(1),
+    def pairs(some: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        able = np.flatnonzero(np.ceil(most) >= np.floor(needed[some].min(initial=np.inf)))
+        for i, j in narrower(
+            training, rules.take(some), rules.take(able), needed[some], most[able]
         ):
-            general = open_to_it[i]
+            general, specific = some[i], able[j]
             if hits.shape[1] == 1:  # Few pairs leave a reliability below the limit.
                 right, size = (values[general, 0] - values[specific, 0] for values in (hits, scope))
                 kept = np.flatnonzero(right + 0.5 < lower[general, 0] * (size + 1))
                 general, specific = general[kept], specific[kept]
             yield general, specific
 
-    general, specific = gathered(pairs())
-    upper = reduce_pairs("min", upper_limit_outside, general, specific, len(hits), *tables)
-    return np.minimum(lower, upper)
+    # Rules that need many hits go together, and so never meet the many rules that have few.
+    tiers = 1 + len(open_to_it) // _TIER
+    for some in np.array_split(open_to_it[np.argsort(needed[open_to_it])], tiers):
+        found = gathered(pairs(np.sort(some)))
+        lower = np.minimum(
+            lower, reduce_pairs("min", upper_limit_outside, *found, len(hits), *tables)
+        )
+    return lower
 
 
 def least_upper_limits(

@@ -84,7 +84,7 @@ class Tally:
             owners = self._bins[chosen]
             in_bins = reduce_pairs("add", lookup, owners, self._rows[chosen], bins, weights)
             pairs = self._rules, self._matched
-            if len(owners) < len(self._bins):
+            if len(owners) < len(self._bins) and weights.shape[1] > 1:
                 used = (np.bincount(owners, minlength=bins) > 0)[self._matched]
                 pairs = self._rules[used], self._matched[used]
             totals.append(reduce_pairs("add", lookup, *pairs, rules, in_bins))
@@ -102,7 +102,7 @@ class Tally:
         )
         starts, lengths = ranges_of(np.arange(self._sizes[0]), listed)
         found: list[list[int]] = []
-        for owners, pairs in spread_in_chunks(*ranges_of(rules, self._rules)):
+        for owners, pairs in spread_in_chunks(*ranges_of(rules.astype(np.int32), self._rules)):
             bins = self._matched[pairs]
             i, j = spread(starts[bins], np.minimum(lengths[bins], limit))
             owner, rank = np.divmod(np.sort(owners[i] * size + listed_ranks[j]), size)

@@ -150,6 +150,7 @@ def test_jax_and_small_chunks_give_what_numpy_gives(language):
         patch.setattr(reduce, "JAX_FROM", 0)
         patch.setattr(reduce, "_BLOCK", 700)
         patch.setattr(arrays, "CHUNK", 7)
+        patch.setattr("pyp_jax.mgl.impugnment._TIER", 3)
         patch.setattr("pyp_jax.mgl.contexts.CHUNK", 7)
         found = Grammar(pairs, Classes(features.bits())).score(weights)
     np.testing.assert_allclose(found, expected, atol=1e-12)
