@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, product
 from pathlib import Path
 from queue import SimpleQueue
+from statistics import median
 
 from benchmarks import shapes
 from benchmarks.harness import COMMAND, finish, run, seconds, start
@@ -75,7 +76,7 @@ def _call(job: Job, folder: str, *repeat: str) -> Figures:
     return json.loads(Path(folder, "times.json").read_text())
 
 
-def _first_wug() -> float:
+def _first_wug(_: int) -> float:
     """The seconds that a first `pyp-jax wug splink` spends compiling."""
     with tempfile.TemporaryDirectory() as folder:
         return _call(Job("splink", "pyp", "", 0, 0), folder)["compiling"]
@@ -140,7 +141,7 @@ def main() -> None:
     with ThreadPoolExecutor(
         len(cores), initializer=lambda: os.sched_setaffinity(0, [free.get()])
     ) as pool:
-        limit = pool.submit(_first_wug)
+        limit = median(pool.map(_first_wug, range(4)))
         todo = [
             job
             for job in plan(whole)
@@ -152,7 +153,7 @@ def main() -> None:
             if options.keep:
                 write_text(options.keep, json.dumps(list(results.items())))
     finish("growth", _growth(results), options, "scaling.md")
-    finish("small", _small(results, limit.result()), options, "scaling.md")
+    finish("small", _small(results, limit), options, "scaling.md")
 
 
 if __name__ == "__main__":

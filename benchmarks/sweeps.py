@@ -56,16 +56,10 @@ def main() -> None:
     else:
         print("The baseline is skipped: give --seating.")
         rows.append(row(what, f"{elapsed:.0f} s"))
-    one, two = (_sweep(workers, tokens=[100_000], seed=list(range(10)))[0] for workers in (1, 2))
-    rows.append(
-        row(
-            "two workers, on 10 seeds of 100,000 tokens",
-            f"{two:.0f} s",
-            f"{one:.0f} s with one",
-            one / two,
-            at_least=1.8,
-        )
-    )
+    for tokens in (30_000, 100_000):
+        one, two = (_sweep(n, tokens=[tokens], seed=list(range(10)))[0] for n in (1, 2))
+        what = f"two workers, on 10 seeds of {tokens:,} tokens"
+        rows.append(row(what, f"{two:.0f} s", f"{one:.0f} s with one", one / two, at_least=1.8))
     levels = np.geomspace(0.01, 10, 10).round(3).tolist()
     single, many = (
         _sweep(2, seed=[0])[0],

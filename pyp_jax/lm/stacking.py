@@ -9,7 +9,7 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from pyp_jax.lm.network import PADDING
-from pyp_jax.lm.training import Job, T, Work, descend
+from pyp_jax.lm.training import Job, T, Work, descend, descend_stack
 
 _MOST_PER_DEVICE = 64
 _HOST_MEMORY = 2**31  # For devices that do not say how much they have.
@@ -39,7 +39,8 @@ def _together(works: list[Work], lanes: int, devices: Sequence[Any]) -> list[Any
     idle = works[0]._replace(batches=np.full_like(works[0].batches, PADDING))
     stack = jax.tree.map(lambda *parts: np.stack(parts), *works, *[idle] * (lanes - len(works)))
     sharding = NamedSharding(Mesh(np.array(devices), ("networks",)), PartitionSpec("networks"))
-    done = jax.device_get(descend(jax.device_put(stack, sharding), _steps(stack.batches).max(0)))
+    steps = _steps(stack.batches).max(0)
+    done = jax.device_get(descend_stack(jax.device_put(stack, sharding), steps))
     return [jax.tree.map(lambda part, i=i: part[i].copy(), done) for i in range(len(works))]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -14,7 +14,7 @@ import optax
 
 from pyp_jax.lm.gradient import blank_tape, gradient
 from pyp_jax.lm.network import PADDING, Params, log_probability
-from pyp_jax.runtime.devices import WIDE_VECTORS
+from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, WIDE_VECTORS
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
@@ -42,6 +42,7 @@ class Work(NamedTuple):
     optimiser: RMSProp
     features: Float[Any, "symbols features"]
     batches: Int[Any, "batches steps batch"]
+    brief: bool
 
 
 T = TypeVar("T")
@@ -74,14 +75,23 @@ def _descend(work: Work, steps: Int[Array, " batches"], stacked: bool) -> tuple[
     return jax.lax.fori_loop(0, (steps > 0).sum(), update, start)[:2]
 
 
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
-def descend(work: Work, steps: Int[Array, " batches"]) -> tuple[Params, optax.OptState]:
-    """Do one network's work, or that of a stack of networks, given each batch's length.
+@cache
+def _compiled(brief: bool) -> Callable[..., tuple[Params, optax.OptState]]:
+    options = WIDE_VECTORS | LIGHT_OPTIMISING | (QUICK_COMPILING if brief else {})
+    return jax.jit(
+        partial(_descend, stacked=False),
+        compiler_options=options if jax.default_backend() == "cpu" else None,
+    )
 
-    A stack shares the lengths, so its loops need no masks and its devices no communication.
-    """
-    if work.batches.ndim == 3:
-        return _descend(work, steps, stacked=False)
+
+def descend(work: Work, steps: Int[Any, " batches"]) -> tuple[Params, optax.OptState]:
+    """Do one network's work, given each batch's length."""
+    return _compiled(work.brief)(work, steps)
+
+
+@partial(jax.jit, compiler_options=WIDE_VECTORS)
+def descend_stack(work: Work, steps: Int[Array, " batches"]) -> tuple[Params, optax.OptState]:
+    """The networks share the lengths, so loops need no masks and devices no communication."""
     return jax.vmap(partial(_descend, steps=steps, stacked=True))(work)
 
 
@@ -93,12 +103,14 @@ class Trainer(NamedTuple):
         optimiser: Its state starts afresh for each network.
         batch_size: Words per update.
         advance: Told how many words have just been trained on.
+        brief: Whether to halve the time to compile, at the cost of a third more for each word.
     """
 
     features: Float[np.ndarray, "symbols features"]
     optimiser: RMSProp = RMSProp()
     batch_size: int = 32
     advance: Callable[[int], object] = lambda _: None
+    brief: bool = False
 
     def _fresh(self, params: Params) -> optax.OptState:
         shapes = jax.eval_shape(self.optimiser.build().init, params)
@@ -109,7 +121,7 @@ class Trainer(NamedTuple):
         while some := list(islice(batches, BATCHES_PER_CALL)):
             block = np.full((BATCHES_PER_CALL, *some[0].shape), PADDING, np.int32)
             block[: len(some)] = some
-            params, state = yield Work(params, state, optimiser, self.features, block)
+            params, state = yield Work(params, state, optimiser, self.features, block, self.brief)
             self.advance(int((block[:, 0] != PADDING).sum()))
         return params, state
 

@@ -96,10 +96,9 @@ def impugn(
     # Rules that need many hits go together, and so never meet the many rules that have few.
     tiers = 1 + len(open_to_it) // _TIER
     for some in np.array_split(open_to_it[np.argsort(needed[open_to_it])], tiers):
-        found = gathered(pairs(np.sort(some)))
-        lower = np.minimum(
-            lower, reduce_pairs("min", upper_limit_outside, *found, len(hits), *tables)
-        )
+        general, specific = gathered(pairs(np.sort(some)))
+        upper = reduce_pairs("min", upper_limit_outside, general, specific, len(hits), *tables)
+        lower = np.minimum(lower, upper)
     return lower
 
 

@@ -16,7 +16,7 @@ from numpyro.util import is_prng_key
 from pyp_jax.pyp import plan, seating, table_counts
 from pyp_jax.pyp.corpus import ChainMethod, Corpus, KernelName, Posterior, Prior
 from pyp_jax.pyp.uniforms import next_key
-from pyp_jax.runtime.devices import QUICK_COMPILING, WIDE_VECTORS, float64
+from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, WIDE_VECTORS, float64
 from pyp_jax.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -128,7 +128,9 @@ def _advance(
 
 # `MCMC.run` compiles afresh on each call. This compiles once for runs of any length.
 _advance_compiled = jax.jit(
-    _advance, static_argnums=(0, 1, 2), compiler_options=WIDE_VECTORS | QUICK_COMPILING
+    _advance,
+    static_argnums=(0, 1, 2),
+    compiler_options=WIDE_VECTORS | LIGHT_OPTIMISING | QUICK_COMPILING,
 )
 
 

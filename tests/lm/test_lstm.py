@@ -74,9 +74,10 @@ def alone(job):
     return run_jobs([job], devices=[])[0]
 
 
-def test_training_is_plain_rmsprop(network):
+@pytest.mark.parametrize("brief", [False, True])
+def test_training_is_plain_rmsprop(network, brief):
     params, features = network
-    trainer = Trainer(features, RMSProp(0.01), 8)
+    trainer = Trainer(features, RMSProp(0.01), 8, brief=brief)
     found = alone(trainer.train(params, pad(WORDS), [1, 3], np.random.default_rng(0)))[-1]
     optimiser = optax.rmsprop(0.01, 0.9, 1e-7)
     state = optimiser.init(params)
@@ -124,8 +125,8 @@ def test_stacks_sharded_over_devices_match_training_alone(network, monkeypatch, 
     monkeypatch.setattr(stacking, "_HOST_MEMORY", memory)
     monkeypatch.setattr(
         stacking,
-        "descend",
-        lambda work, steps: seen.append(work.batches) or training.descend(work, steps),
+        "descend_stack",
+        lambda work, steps: seen.append(work.batches) or training.descend_stack(work, steps),
     )
     stacked = run_jobs(mixed_jobs(network))
     assert {(len(batches), len(batches.sharding.device_set)) for batches in seen} == {
@@ -140,7 +141,7 @@ def test_nothing_on_the_device_needs_float64(network):
     work = next(Trainer(network[1]).train(network[0], pad(WORDS), [1], np.random.default_rng(0)))
     with jax.enable_x64(True):
         programs = [
-            training.descend.lower(work, np.ones(len(work.batches), np.int32)),
+            training._compiled(False).lower(work, np.ones(len(work.batches), np.int32)),
             run.lower(*network, pad(WORDS).T),
         ]
     assert not any("xf64" in program.as_text() for program in programs)

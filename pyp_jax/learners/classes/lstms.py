@@ -17,6 +17,7 @@ from pyp_jax.runtime.progress import log, progress
 
 _PREFIX = "lstm_"
 _TINY, _MANY = 4, 25
+_BRIEF = 20_000  # Words of fine-tuning, up to which a faster program does not repay compiling it.
 
 
 def network_inputs(lexicon: Lexicon) -> np.ndarray:
@@ -81,7 +82,8 @@ def _train(runs: Sequence[tuple[Lesson, int]]) -> list[Arrays]:
                 padded_words(words, lexicon, longest) for words in (*parts, *bases)
             )
             optimiser = RMSProp(settings.learning_rate, settings.decay, settings.epsilon)
-            trainer = Trainer(inputs, optimiser, settings.batch_size, bar.update)
+            brief = settings.finetune_epochs * sum(map(len, bases)) + len(training) <= _BRIEF
+            trainer = Trainer(inputs, optimiser, settings.batch_size, bar.update, brief)
             start = initial_params(inputs.shape[0], inputs.shape[1], settings.units, rng)
             limits = settings.pretrain_epochs, settings.patience
             jobs.append(trainer.train_until_best(start, training, validation, *limits, rng))
@@ -149,6 +151,7 @@ class ClassLSTMs:
             if name.startswith(_PREFIX)
         }
         self.members = len(self._weights["kernel"])
+        self._longest = max(map(len, lexicon.bases))
         self._reported: set[str] = set()
 
     def _network(self, member: int, number: int) -> Params:
@@ -165,9 +168,8 @@ class ClassLSTMs:
         for segment in sorted(stand_ins.keys() - self._reported):
             log.info("The lexicon lacks %s, so the LSTMs hear %s.", segment, stand_ins[segment])
         self._reported |= stand_ins.keys()
-        padded = padded_words(
-            [tuple(stand_ins.get(s, s) for s in word) for word in words], self._lexicon
-        )
+        heard = [tuple(stand_ins.get(s, s) for s in word) for word in words]
+        padded = padded_words(heard, self._lexicon, self._longest)  # So as to share a program.
         result = np.full((self.members, *wanted.shape), -np.inf)
         for member, number in product(range(self.members), np.flatnonzero(wanted.any(0)).tolist()):
             chosen, network = wanted[:, number], self._network(member, number)
@@ -176,7 +178,7 @@ class ClassLSTMs:
 
     def sample(self, number: int, count: int, rng: np.random.Generator) -> list[Word]:
         """Bases drawn from one class's networks."""
-        longest = max(map(len, self._lexicon.bases)) + 5
+        longest = self._longest + 5
         shares = rng.multinomial(count, np.full(self.members, 1 / self.members)).tolist()
         drawn = chain.from_iterable(
             sample_words(self._network(member, number), self._inputs, share, longest, rng)
