@@ -9,15 +9,17 @@ _SPLITS = 500
 _LEAST_PARTICIPANTS = 4
 
 
-def item_values(trials: pd.DataFrame, queries: np.ndarray, rated: bool) -> np.ndarray:
+def item_values(
+    items: np.ndarray, values: np.ndarray, queries: np.ndarray, rated: bool
+) -> np.ndarray:
     """Each item's mean rating, or its share of its wug's answers; NaN without data.
 
     Args:
-        trials: With columns `item` and `value`.
+        items: The item of each trial.
+        values: The rating or count of each trial.
         queries: The wug of each item.
         rated: Whether values are ratings, not counts.
     """
-    items, values = trials["item"].to_numpy(), trials["value"].to_numpy()
     sizes, sums = (np.bincount(items, weights, len(queries)) for weights in (None, values))
     with np.errstate(invalid="ignore"):
         return sums / (sizes if rated else np.bincount(queries, sums)[queries])
@@ -27,12 +29,16 @@ def split_halves(
     trials: pd.DataFrame, queries: np.ndarray, rated: bool, rng: np.random.Generator
 ) -> np.ndarray | None:
     """Item means in random halves of the participants, of shape (2, splits, items), if enough."""
-    trials = trials.loc[trials["participant"] != "", ["item", "value", "participant"]]
-    people, names = pd.factorize(trials.pop("participant"), sort=True)
+    trials = trials[trials["participant"] != ""]
+    people, names = pd.factorize(trials["participant"], sort=True)
     if len(names) < _LEAST_PARTICIPANTS:
         return None
+    items, values = trials["item"].to_numpy(), trials["value"].to_numpy()
     sides = (rng.permutation(len(names))[people] % 2 for _ in range(_SPLITS))
-    halves = [[item_values(trials[side == k], queries, rated) for k in (0, 1)] for side in sides]
+    halves = [
+        [item_values(items[half], values[half], queries, rated) for half in (side == 0, side == 1)]
+        for side in sides
+    ]
     return np.array(halves).swapaxes(0, 1)
 
 

@@ -181,10 +181,8 @@ def evaluate(
         own = own[own.groupby("query")["answers"].transform("sum") > 0]
         items, numbers = _items(own, names, judgements)
         own, queries = own.assign(item=numbers), items["query"].to_numpy()
-        pooled = (
-            own.assign(value=np.array(judgements.pooled)[own.index]) if judgements.pooled else own
-        )
-        items["human"] = item_values(pooled, queries, rated)
+        values = np.array(judgements.pooled)[own.index] if judgements.pooled else own["value"]
+        items["human"] = item_values(numbers, np.asarray(values), queries, rated)
         items["answers"] = np.bincount(numbers, own["answers"])
         halves = split_halves(own, queries, rated, rng)
         weights = resample(items["wug"].to_numpy(), replicates, rng)

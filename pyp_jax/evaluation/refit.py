@@ -48,7 +48,8 @@ def study_of(model: Model, judgements: Judgements) -> Study:
         low, high = np.floor(trials["value"].min()), np.ceil(trials["value"].max())
         if judgements.pooled:
             trials["value"] = np.array(judgements.pooled)[trials.index]
-        values = (item_values(trials, queries, True) - low) / max(high - low, 1)
+        means = item_values(trials["item"].to_numpy(), trials["value"].to_numpy(), queries, True)
+        values = (means - low) / max(high - low, 1)
     else:
         values = np.bincount(trials["item"], trials["value"])
 
