@@ -53,7 +53,11 @@ def describe(segment: str) -> dict[str, int] | None:
     head = next((rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in rows), None)
     if head is None:
         return None
+    while unicodedata.category(head[-1]) in ("Mn", "Lm") and rows.get(head[:-1]) == rows[head]:
+        head = head[:-1]  # The table knows the mark, but gives it no effect.
     values = _listed(head)
+    if values["syl"] == 1 and "\u0308" in rest:
+        values["back"] = 0  # Spelled ä, ö and ü are front, and IPA's are central.
     for character in rest[len(head) :]:
         if character in rows and values["syl"] == 1 and _listed(character)["cons"] == 0:
             glide = _listed(character)

@@ -58,6 +58,13 @@ def test_tones_are_kept_and_have_features():
     assert len({rows[s] for s in ("a", "a\u0301", "a\u0300", "˥", "˩")}) == 5
 
 
+def test_umlauts_are_front_and_no_mark_is_lost():
+    features = read([("kʲäküö", "kauo")]).features
+    assert len(set(features.rows.values())) == len(features.rows) == 8
+    back = {s: row[features.names.index("back")] for s, row in features.rows.items()}
+    assert [back[vowel + mark] for mark in ("", "\u0308") for vowel in "aou"] == [1, 1, 1, 0, 0, 0]
+
+
 def test_arpabet_and_x_sampa():
     arpabet = read([("W AO1 K", "W AO1 K T"), ("K IH1 S", "K IH1 S T")], alphabet="arpabet")
     sampa = read([('"wO:k', '"wO:kt'), ("r\\Is", "r\\Ist")], alphabet="x-sampa")
