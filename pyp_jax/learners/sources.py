@@ -66,7 +66,8 @@ class Sources:
             settled = {candidate.label for candidate in found[0]} & self._common
             second, first = sorted([0.0, 0.0, *(candidate.score for candidate in found[0])])[-2:]
             for form, (candidate, scores) in merged.items():
-                if form in ruled or candidate.label not in settled or "".join(form) == offered:
+                doubtful = candidate.label in settled or max(scores) < _LEAST_SHARE
+                if form in ruled or not doubtful or "".join(form) == offered:
                     yield index, candidate, (*scores, second if scores[0] == first else first)
 
     def consult(

@@ -64,6 +64,16 @@ def test_an_offered_form_is_scored_if_it_keeps_the_stem(model):
     assert usual > novel > unrelated == 0
 
 
+def test_a_change_is_not_listed_at_sites_that_no_engine_believes_in():
+    stems = [a + v + b for a in "ptkbdɡmns" for v in "eao" for b in ("nt", "l", "st")]
+    pairs = [(stem + "ar", stem.replace("e", "ie") + "o") for stem in stems]
+    model = pj.Hybrid().fit(pj.read_lexicon(pd.DataFrame(pairs, columns=["base", "form"])))
+    listed = model.predict("plentar")["form"].tolist()
+    assert listed[0] == "pliento"
+    assert "iplento" not in listed
+    assert model.predict({"wug": "plentar", "form": "iplento"})["score"].item() > 0
+
+
 def test_evaluation_never_uses_weights_that_saw_the_data(model):
     blind = pj.Hybrid(leave_out="cuskley-2015").fit(model.lexicon)
     assert not np.allclose(blind.arrays["weights"], shipped()["none"]["weights"])
