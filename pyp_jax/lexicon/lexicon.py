@@ -65,6 +65,9 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.bases)
 
+    def __hash__(self) -> int:
+        return hash((self.bases, self.forms))
+
     def __repr__(self) -> str:
         return f"<Lexicon {self.summary()}>"
 

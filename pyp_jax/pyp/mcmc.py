@@ -22,7 +22,7 @@ from pyp_jax.runtime.progress import progress
 if TYPE_CHECKING:
     from jaxtyping import Array, Float
 
-_VMAP_UP_TO = 8192
+_VMAP_UP_TO = 16_384
 _DRAWS_PER_CALL = 50
 
 

@@ -35,12 +35,14 @@ class State(NamedTuple):
         tables: The tables of each type in `Plan.types`, beyond the one that every type has.
             For crowded words this is the conditional mean rather than a draw.
         class_tables: All the tables of each class.
+        seatings: Those of the likelihood's blocks at this discount.
     """
 
     logit_discount: Float[Array, ""]
     log_rates: Float[Array, " classes"]
     tables: Float[Array, " members"]
     class_tables: Float[Array, " classes"]
+    seatings: list[Seatings]
 
     @property
     def discount(self) -> Array:
@@ -78,8 +80,9 @@ def _propose_discount(plan: Plan, uniform: Array) -> Array:
     return plan.likelihood.grid.logit_at(position)
 
 
-def _move_discount(plan: Plan, old: Array, log_rates: Array, uniforms: Array) -> tuple:
+def _move_discount(plan: Plan, state: State, uniforms: Array) -> tuple:
     """Jump to a new discount, carrying the rates along the ridge."""
+    old, log_rates = state.logit_discount, state.log_rates
     new = _propose_discount(plan, uniforms[0])
     here, there = _ridge_at(plan, old), _ridge_at(plan, new)
     log_stretch = there.log_total_spread - here.log_total_spread
@@ -87,14 +90,14 @@ def _move_discount(plan: Plan, old: Array, log_rates: Array, uniforms: Array) ->
     log_total = jax.nn.logsumexp(there.log_rates) + offset * jnp.exp(log_stretch)
     carried = log_total + jax.nn.log_softmax(log_rates + there.log_rates - here.log_rates)
 
-    def visit(logit: Array, log_rates: Array) -> tuple[Array, tuple]:
+    def visit(logit: Array, log_rates: Array, seatings: list[Seatings]) -> tuple[Array, tuple]:
         cell = (plan.likelihood.grid.share(logit) * len(plan.cell_odds)).astype(int)
-        seatings = plan.likelihood.seatings(logit)
         by_class = plan.likelihood.by_class(logit, log_rates, seatings)
         log_target = by_class.sum() + _log_prior(plan, logit, log_rates)
         return log_target - jnp.log(plan.cell_odds[cell]), (logit, log_rates, seatings, by_class)
 
-    (old_weight, stay), (new_weight, go) = visit(old, log_rates), visit(new, carried)
+    old_weight, stay = visit(old, log_rates, state.seatings)
+    new_weight, go = visit(new, carried, plan.likelihood.seatings(new))
     accept = jnp.log(uniforms[1]) < new_weight - old_weight + log_stretch
     return jax.tree.map(lambda a, b: jnp.where(accept, a, b), (*go, there), (*stay, here))
 
@@ -157,7 +160,7 @@ def _draw_tables(
     class_tables = (
         plan.likelihood.class_sizes.astype(float).at[plan.classes].add(extra, mode="drop")
     )
-    return State(logit, log_rates, extra, class_tables)
+    return State(logit, log_rates, extra, class_tables, seatings)
 
 
 def _draw_rates(plan: Plan, state: State, uniforms: Float[Array, "2 tries classes+1"]) -> Array:
@@ -184,7 +187,8 @@ def init(rng_key: Array, plan: Plan) -> State:
     likelihood = plan.likelihood
     logit = likelihood.grid.logit_at(draw_uniforms(rng_key, [1])[0][0])
     tables, class_tables = jnp.zeros(len(plan.types)), likelihood.class_sizes.astype(float)
-    return State(logit, _ridge_at(plan, logit).log_rates, tables, class_tables)
+    log_rates = _ridge_at(plan, logit).log_rates
+    return State(logit, log_rates, tables, class_tables, likelihood.seatings(logit))
 
 
 def step(rng_key: Array, state: State, plan: Plan) -> State:
@@ -193,9 +197,7 @@ def step(rng_key: Array, state: State, plan: Plan) -> State:
     sizes = [2, 2 * classes, 2 * _GAMMA_TRIES * (classes + 1)]
     sizes += [len(block.members) for block in plan.likelihood.blocks]
     for_discount, for_rates, for_gammas, *for_tables = draw_uniforms(rng_key, sizes)
-    logit, log_rates, seatings, by_class, ridge = _move_discount(
-        plan, state.logit_discount, state.log_rates, for_discount
-    )
+    logit, log_rates, seatings, by_class, ridge = _move_discount(plan, state, for_discount)
     log_rates = _move_rates(
         plan, logit, log_rates, seatings, by_class, ridge, for_rates.reshape(2, -1)
     )

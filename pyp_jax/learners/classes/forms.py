@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -120,3 +120,9 @@ class ClassForms:
                     for d, weight in zip(some, weights, strict=True)
                 ]
         return found
+
+
+@lru_cache(maxsize=1)
+def class_forms(lexicon: Lexicon, classes: tuple[int, ...]) -> ClassForms:
+    """`ClassForms`, which successive fits share if they differ only in their settings."""
+    return ClassForms(lexicon, np.array(classes))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyp_jax.learners.classes.forms import ClassForms
+from pyp_jax.learners.classes.forms import ClassForms, class_forms
 from pyp_jax.learners.classes.vocabulary import Vocabulary
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
@@ -97,9 +97,7 @@ class PitmanYorModel(Model):
     @cached_property
     def _class_forms(self) -> ClassForms:
         numbers = {name: number for number, name in enumerate(self.vocabulary.names)}
-        return ClassForms(
-            self.lexicon, np.array([numbers[n] for n in self.arrays["labels"].tolist()])
-        )
+        return class_forms(self.lexicon, tuple(numbers[n] for n in self.arrays["labels"].tolist()))
 
     @cached_property
     def _types_of(self) -> dict[Word, list[int]]:
