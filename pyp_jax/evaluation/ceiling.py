@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pyp_jax.evaluation.statistics import pearson
+from pyp_jax.lexicon.judgements import Judgements
 
 _SPLITS = 500
 _LEAST_PARTICIPANTS = 4
@@ -23,6 +24,13 @@ def item_values(
     sizes, sums = (np.bincount(items, weights, len(queries)) for weights in (None, values))
     with np.errstate(invalid="ignore"):
         return sums / (sizes if rated else np.bincount(queries, sums)[queries])
+
+
+def human_values(trials: pd.DataFrame, queries: np.ndarray, judgements: Judgements) -> np.ndarray:
+    """`item_values` for all these trials, from the data set's own pooled values if it has any."""
+    values = np.array(judgements.pooled)[trials.index] if judgements.pooled else trials["value"]
+    rated = judgements.task == "rating"
+    return item_values(trials["item"].to_numpy(), np.asarray(values), queries, rated)
 
 
 def split_halves(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyp_jax.evaluation.ceiling import item_values, noise_ceiling, split_halves
+from pyp_jax.evaluation.ceiling import human_values, noise_ceiling, split_halves
 from pyp_jax.evaluation.scoring import score, trials_of
 from pyp_jax.evaluation.statistics import (
     COLUMNS,
@@ -181,8 +181,7 @@ def evaluate(
         own = own[own.groupby("query")["answers"].transform("sum") > 0]
         items, numbers = _items(own, names, judgements)
         own, queries = own.assign(item=numbers), items["query"].to_numpy()
-        values = np.array(judgements.pooled)[own.index] if judgements.pooled else own["value"]
-        items["human"] = item_values(numbers, np.asarray(values), queries, rated)
+        items["human"] = human_values(own, queries, judgements)
         items["answers"] = np.bincount(numbers, own["answers"])
         halves = split_halves(own, queries, rated, rng)
         weights = resample(items["wug"].to_numpy(), replicates, rng)

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from pyp_jax.evaluation.acceptability import Study, sample_weights, summarised
-from pyp_jax.evaluation.ceiling import item_values
+from pyp_jax.evaluation.ceiling import human_values
 from pyp_jax.evaluation.scoring import candidates_of, trials_of
 from pyp_jax.learners.hybrid import Hybrid, weights_of
 from pyp_jax.learners.model import INTERVAL, Model
@@ -46,10 +46,7 @@ def study_of(model: Model, judgements: Judgements) -> Study:
     queries = items.index.get_level_values("query").to_numpy()
     if rated:
         low, high = np.floor(trials["value"].min()), np.ceil(trials["value"].max())
-        if judgements.pooled:
-            trials["value"] = np.array(judgements.pooled)[trials.index]
-        means = item_values(trials["item"].to_numpy(), trials["value"].to_numpy(), queries, True)
-        values = (means - low) / max(high - low, 1)
+        values = (human_values(trials, queries, judgements) - low) / max(high - low, 1)
     else:
         values = np.bincount(trials["item"], trials["value"])
 

@@ -35,7 +35,10 @@ class RMSProp(NamedTuple):
 
 
 class Work(NamedTuple):
-    """One network's next stretch of training. Batches past its last are all padding."""
+    """One network's next stretch of training. Batches past its last are all padding.
+
+    `brief` is the `Trainer`'s. It chooses the compiled program, and takes no part in it.
+    """
 
     params: Params
     state: optax.OptState

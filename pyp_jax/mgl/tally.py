@@ -102,6 +102,7 @@ class Tally:
         )
         starts, lengths = ranges_of(np.arange(self._sizes[0]), listed)
         found: list[list[int]] = []
+        # With wider keys, searching would first copy the whole tally.
         for owners, pairs in spread_in_chunks(*ranges_of(rules.astype(np.int32), self._rules)):
             bins = self._matched[pairs]
             i, j = spread(starts[bins], np.minimum(lengths[bins], limit))

@@ -17,7 +17,7 @@ from pyp_jax.runtime.progress import log, progress
 
 _PREFIX = "lstm_"
 _TINY, _MANY = 4, 25
-_BRIEF = 20_000  # Words of fine-tuning, up to which a faster program does not repay compiling it.
+_BRIEF = 20_000  # Words to train on, up to which a faster program does not repay compiling it.
 
 
 def network_inputs(lexicon: Lexicon) -> np.ndarray:
