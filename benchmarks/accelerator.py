@@ -16,7 +16,7 @@ import pyp_jax as pj
 from benchmarks.harness import row, seconds
 from experiments.pages import markdown
 from experiments.paper_runs import SEEDS, SIZES
-from pyp_jax.learners.classes.lstms import network_inputs, padded_words
+from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
 from pyp_jax.lexicon import english
 from pyp_jax.lm.network import initial_params, log_probability
 from pyp_jax.lm.stacking import run_jobs

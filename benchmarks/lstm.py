@@ -7,7 +7,7 @@ import numpy as np
 
 import pyp_jax as pj
 from benchmarks.harness import finish, row, seconds, start
-from pyp_jax.learners.classes.lstms import network_inputs, padded_words
+from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
 from pyp_jax.lm.network import initial_params
 from pyp_jax.lm.stacking import run_jobs
 from pyp_jax.lm.training import Trainer

@@ -8,7 +8,7 @@ from numpyro.diagnostics import effective_sample_size
 
 import pyp_jax as pj
 from benchmarks.harness import finish, row, seconds, start
-from pyp_jax.learners.classes.vocabulary import Vocabulary
+from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
 from pyp_jax.pyp.corpus import Corpus, Prior
 from pyp_jax.pyp.mcmc import GibbsKernel, run_chains
 from pyp_jax.runtime.devices import float64

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 import pyp_jax as pj
-from pyp_jax.learners.classes.lstms import pretraining_words
-from pyp_jax.learners.classes.vocabulary import Vocabulary
+from pyp_jax.learners.pitman_yor.lstms import pretraining_words
+from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
 
 
 class Network(torch.nn.Module):

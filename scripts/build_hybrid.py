@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 
 import pyp_jax as pj
-from pyp_jax.evaluation.acceptability import Study, sample_weights, summarised
-from pyp_jax.evaluation.refit import study_of
 from pyp_jax.learners.hybrid import DataSet
 from pyp_jax.learners.sources import SOURCES
+from pyp_jax.people.acceptability import Study, sample_weights, summarised
+from pyp_jax.people.refit import study_of
 from pyp_jax.pyp.convergence import r_hat_and_ess
 
 TARGET = Path(__file__).parents[1] / "pyp_jax/data/hybrid-weights.json"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pyp_jax as pj
 from pyp_jax.runtime.cache import read_arrays, write_arrays
-from pyp_jax.sweep.spec import Spec
+from pyp_jax.sweeps.spec import Spec
 
 ODD = [
     *"\t\n\r,;|\"' /~.:ːˈ*#-+=?%eE0129\0\x1b\ufeff\u0301\u0361\u2028²٣𝒳ж",

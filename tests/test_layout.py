@@ -8,11 +8,14 @@ import pyp_jax
 LAYERS = [
     {"runtime"},
     {"phonology"},
+    {"tables"},
     {"lexicon"},
+    {"morphology"},
     {"pyp", "lm", "mgl"},
     {"learners"},
-    {"evaluation"},
-    {"sweep"},
+    {"people"},
+    {"design"},
+    {"sweeps"},
     {"report"},
     {"cli"},
 ]

@@ -12,7 +12,7 @@ from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
-    from pyp_jax.lexicon.judgements import Judgements
+    from pyp_jax.people.judgements import Judgements
 
 Task = Annotated[
     Literal["rating", "production", "choice"] | None,

@@ -35,7 +35,7 @@ Saved = Annotated[
 def table_file(path: Path | None) -> Path | None:
     """Check the name of a table to be written, before any work is done."""
     if path:
-        from pyp_jax.lexicon.spreadsheets import suffix_of
+        from pyp_jax.tables.writing import suffix_of
 
         suffix_of(path)
     return path

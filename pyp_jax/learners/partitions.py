@@ -8,10 +8,10 @@ from pyp_jax.learners.model import Candidate, Model, Query
 from pyp_jax.lexicon.attributes import DERIVED, derive
 from pyp_jax.lexicon.entries import find_cells
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.numbers import MISSING
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.progress import log
+from pyp_jax.tables.numbers import MISSING
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from pyp_jax.learners.learner import Learner
 
 MODELS = {
-    "pyp": "pitman_yor:PitmanYor",
-    "pyp-frequency": "pitman_yor:PitmanYorFrequency",
+    "pyp": "pitman_yor.learner:PitmanYor",
+    "pyp-frequency": "pitman_yor.learner:PitmanYorFrequency",
     "mgl": "mgl:MinimalGeneralization",
     "mgl-nonlocal": "mgl_nonlocal:NonLocalGeneralization",
     "gcm": "gcm:GeneralizedContext",

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pyp_jax.lexicon.entries import Entry
 from pyp_jax.lexicon.feature_table import check_coverage
-from pyp_jax.lexicon.headers import Layout
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, MAX_SEGMENTS, Lexicon
-from pyp_jax.lexicon.numbers import is_number
 from pyp_jax.phonology.conventions import infer_notation
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Alphabet, Notation
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.tables.headers import Layout
+from pyp_jax.tables.numbers import is_number
 
 ALPHABETS = {"ipa": "IPA or spelling", "arpabet": "ARPAbet", "x-sampa": "X-SAMPA"}
 

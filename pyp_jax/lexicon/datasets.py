@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyp_jax.lexicon.downloads import fetch
 from pyp_jax.lexicon.english import english, packaged_table
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.tables import Row, Table, read_table, read_text
+from pyp_jax.tables.reading import Row, Table, read_table, read_text
 
 _SIGMORPHON = "Pimentel, Leonard, Ryskina et al., SIGMORPHON 2021 task 0, part 2"
 _POLISH = "Granlund et al. (2019) and Haman et al. (2011), in SIGMORPHON 2023"

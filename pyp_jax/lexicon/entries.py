@@ -5,11 +5,11 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from pyp_jax.lexicon.headers import Layout, set_aside
 from pyp_jax.lexicon.lexicon import MAX_TOKENS
-from pyp_jax.lexicon.numbers import MISSING, is_number, read_numbers
-from pyp_jax.lexicon.tables import Row
 from pyp_jax.runtime.errors import InputError, unknown
+from pyp_jax.tables.headers import Layout, set_aside
+from pyp_jax.tables.numbers import MISSING, is_number, read_numbers
+from pyp_jax.tables.reading import Row
 
 _GENDERS = {"MASC", "FEM", "NEUT"}
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pyp_jax.lexicon.numbers import is_number
-from pyp_jax.lexicon.tables import Row, Source, Table, read_table, read_text
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Word
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
+from pyp_jax.tables.numbers import is_number
+from pyp_jax.tables.reading import Row, Source, Table, read_table, read_text
 
 _SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0, "true": 1, "false": 0}
 _BLANKS = ("", "NA", "n/a", "±", "+-", "+/-", "+,-", "-,+")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from pyp_jax.lexicon.feature_table import check_coverage, read_fea
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, Lexicon
-from pyp_jax.lexicon.numbers import is_number, read_numbers
-from pyp_jax.lexicon.tables import Row, Table, read_text
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import readable
+from pyp_jax.tables.numbers import is_number, read_numbers
+from pyp_jax.tables.reading import Row, Table, read_text
 
 _HEADINGS = ("input forms", "test forms", "illicit sequences")
 

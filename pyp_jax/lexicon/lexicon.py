@@ -16,7 +16,6 @@ from pyp_jax.runtime.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_ROWS = 1_000_000
 MAX_LENGTH = 100
 MAX_SEGMENTS = 5_000
 MAX_TOKENS = 10**12

@@ -10,14 +10,14 @@ from pyp_jax.lexicon.building import ALPHABETS, build_lexicon, in_segments
 from pyp_jax.lexicon.datasets import LEXICONS
 from pyp_jax.lexicon.entries import bare, choose_cells, read_counts, read_entries
 from pyp_jax.lexicon.feature_table import check_coverage, read_features
-from pyp_jax.lexicon.headers import Columns, find_layout
 from pyp_jax.lexicon.java import read_task
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.numbers import is_number
-from pyp_jax.lexicon.tables import Source, check_named, read_table
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Alphabet, Word
 from pyp_jax.runtime.errors import InputError, unknown
+from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.numbers import is_number
+from pyp_jax.tables.reading import Source, check_named, read_table
 
 # What may stand between the forms of a doublet. X-SAMPA uses | and ~ for sounds.
 _DOUBLETS, _SAMPA_DOUBLETS = r"[/,;|]|\s~\s|(?<=\w\w)~(?=\w\w)", "[/,;]"

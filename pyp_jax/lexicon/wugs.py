@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from pyp_jax.lexicon.english import is_transcribed, pronounce, pronounce_past
 from pyp_jax.lexicon.entries import bare
-from pyp_jax.lexicon.headers import Columns, find_layout, set_aside
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, Lexicon
-from pyp_jax.lexicon.numbers import MISSING
-from pyp_jax.lexicon.tables import Source, stream_table
 from pyp_jax.phonology.conventions import looks_spaced
 from pyp_jax.phonology.notation import Piece, Word
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
+from pyp_jax.tables.headers import Columns, find_layout, set_aside
+from pyp_jax.tables.numbers import MISSING
+from pyp_jax.tables.reading import Source, stream_table
 
 
 class Wug(NamedTuple):

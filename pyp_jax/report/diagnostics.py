@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from scipy.stats import rankdata
 
-from pyp_jax.evaluation.diagnostics import Diagnostics
+from pyp_jax.learners.pitman_yor.diagnostics import Diagnostics
 from pyp_jax.report.style import COLOURS, WIDTH, styled
 
 _RANK_BINS = 20

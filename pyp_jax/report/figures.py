@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
-from pyp_jax.evaluation.fit import ALL, CEILING, Evaluation, item_classes
-from pyp_jax.learners.classes.model import PitmanYorModel
 from pyp_jax.learners.model import Model
+from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.people.fit import ALL, CEILING, Evaluation, item_classes
 from pyp_jax.report.style import COLOURS, WIDTH, styled
 
 _ROW = 0.19  # Inches for each line of a dot plot.

@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from pyp_jax.evaluation.diagnostics import diagnose
-from pyp_jax.evaluation.fit import ALL, by_name, evaluate
-from pyp_jax.learners.classes.model import PitmanYorModel
 from pyp_jax.learners.model import Model
+from pyp_jax.learners.pitman_yor.diagnostics import diagnose
+from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
-from pyp_jax.lexicon.judgements import Judgements, read_judgements
-from pyp_jax.lexicon.tables import Source
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, transcriptions
+from pyp_jax.people.fit import ALL, by_name, evaluate
+from pyp_jax.people.judgements import Judgements, read_judgements
 from pyp_jax.report import figures
 from pyp_jax.report.diagnostics import plot_diagnostics
 from pyp_jax.report.page import Block, write_page
 from pyp_jax.report.summaries import underived_note, wide
+from pyp_jax.tables.reading import Source
 
 _WUGS, _FORMS, _ROWS, _PARTS = 500, 6, 20, 12
 

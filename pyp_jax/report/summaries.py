@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from pyp_jax.evaluation.fit import ALL, Evaluation
+from pyp_jax.people.fit import ALL, Evaluation
 
 _NAMES = {"pearson": "r", "log_likelihood": "log-likelihood"}
 

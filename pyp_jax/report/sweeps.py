@@ -16,7 +16,7 @@ from pyp_jax.report.figures import panels
 from pyp_jax.report.page import Block, write_page
 from pyp_jax.report.style import styled
 from pyp_jax.runtime.errors import unknown
-from pyp_jax.sweep.results import grid_of, load_sweep, scalars_of, tidy
+from pyp_jax.sweeps.results import grid_of, load_sweep, scalars_of, tidy
 
 _LINES, _PANELS, _ROWS = 8, 12, 2000
 _PANEL_AND_LINE = {

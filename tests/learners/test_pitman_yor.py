@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import pyp_jax as pj
-from pyp_jax.learners.classes.lstms import pretraining_words
+from pyp_jax.learners.pitman_yor.lstms import pretraining_words
 
 
 @pytest.fixture(scope="module")

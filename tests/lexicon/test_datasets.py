@@ -9,7 +9,7 @@ import pytest
 import pyp_jax as pj
 from pyp_jax.lexicon import downloads
 from pyp_jax.lexicon.classes import classes_of
-from pyp_jax.lexicon.tables import read_text
+from pyp_jax.tables.reading import read_text
 
 
 def test_the_built_in_lexicon():

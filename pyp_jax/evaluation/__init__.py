@@ -1,1 +1,0 @@
-"""Fit to human data, held-out accuracy and sampler diagnostics."""

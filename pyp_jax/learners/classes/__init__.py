@@ -1,1 +1,0 @@
-"""The parts of the Pitman-Yor learners, which model classes of words."""

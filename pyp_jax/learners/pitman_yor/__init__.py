@@ -1,0 +1,1 @@
+"""The Pitman-Yor learner, with and without its LSTMs."""

@@ -1,0 +1,1 @@
+"""Human data, and how well models fit it."""

@@ -1,0 +1,117 @@
+"""Fitting the hybrid's weights to people's judgements, and what each source then contributes."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from pyp_jax.learners.hybrid import Hybrid, weights_of
+from pyp_jax.learners.model import INTERVAL, Model
+from pyp_jax.learners.sources import SOURCES
+from pyp_jax.people.acceptability import Study, sample_weights, summarised
+from pyp_jax.people.ceiling import human_values
+from pyp_jax.people.judgements import OTHER_FORMS, Judgements, read_judgements
+from pyp_jax.people.scoring import candidates_of, trials_of
+from pyp_jax.pyp.convergence import complaint, r_hat_and_ess
+from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.progress import log
+from pyp_jax.tables.reading import Source
+
+_BETWEEN_STUDIES = 0.15
+"""How far a new study's weights are expected to lie from the model's."""
+
+
+class Refit(NamedTuple):
+    """What `refit` finds.
+
+    Attributes:
+        model: The hybrid with its new weights.
+        summary: For each `source`: its weight `before`, its `weight` now with a 95% interval, and
+            its `share` of the variance in the judged forms' log odds. Shares sum to 1.
+        posterior: Draws of the `weights` and the `decisiveness`, as ArviZ takes them.
+    """
+
+    model: Model
+    summary: pd.DataFrame
+    posterior: xr.Dataset
+
+
+def study_of(model: Model, judgements: Judgements) -> Study:
+    """The judged forms that a hybrid derives, and any that they compete with."""
+    trials, wugs = trials_of(judgements, {"": model})
+    by_item, rated = trials.groupby(["query", "key"]), judgements.task == "rating"
+    trials["item"], items = by_item.ngroup(), by_item["class"].first()
+    numbers = {key: number for number, key in enumerate(items.index)}
+    queries = items.index.get_level_values("query").to_numpy()
+    if rated:
+        low, high = np.floor(trials["value"].min()), np.ceil(trials["value"].max())
+        values = (human_values(trials, queries, judgements) - low) / max(high - low, 1)
+    else:
+        values = np.bincount(trials["item"], trials["value"])
+
+    rows = [
+        (candidate.sources, number, query)
+        for query, found in candidates_of(model, trials, wugs).items()
+        for key, candidate in found.items()
+        for number in [numbers.get((query, key), numbers.get((query, OTHER_FORMS), len(items)))]
+        if number < len(items) or judgements.task == "production"
+    ]
+    derived = np.isin(np.arange(len(items)), [number for _, number, _ in rows])
+    if not derived.any():
+        raise InputError(f"The model derives none of the forms in {judgements.name}.")
+    if lacking := int((~derived).sum()):
+        log.info(
+            "%s: %d of %d forms are not derived, so are not used.",
+            judgements.name,
+            lacking,
+            len(items),
+        )
+    sources, item, wug = map(np.array, zip(*rows, strict=True))
+    renumbered = np.append(derived.cumsum() - 1, derived.sum())[item]
+    classes = pd.factorize(items)[0][derived]
+    return Study(sources, renumbered, wug, values[derived], queries[derived], classes, rated)
+
+
+def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit:
+    """Fit a hybrid's weights to ratings, productions or choices, starting from its present ones.
+
+    Args:
+        model: From `Hybrid.fit`.
+        judgements: From `read_judgements`, or what it reads.
+        seed: For the sampler.
+    """
+    if not isinstance(learner := model.learner, Hybrid):
+        raise InputError(f"Only hybrid has weights to fit to judgements, not {model.learner.name}.")
+    judgements = read_judgements(judgements)
+    model = learner.blinded(model, judgements.name)
+    study, before = study_of(model, judgements), weights_of(model)
+    spreads = np.append(1.0, np.full(len(SOURCES) - 1, _BETWEEN_STUDIES))
+    log.info("Fitting the weights to %s ...", judgements.name)
+    prior = before | {"covariance": before["covariance"] + np.diag(spreads**2)}
+    posterior = sample_weights([study], prior, seed)
+    draws, fitted = posterior["weights"], summarised(posterior)
+    if complaint(*(figures := r_hat_and_ess(draws))):
+        log.warning("The weights have NOT converged: R-hat is %.3f and the ESS %.0f.", *figures)
+
+    parts = study.sources[study.item < len(study.values)] * fitted["weights"]
+    shares = ((parts - parts.mean(0)).T @ parts.sum(1)).round(9) + 0.0
+    low, high = np.quantile(draws, INTERVAL, (0, 1))
+    summary = {"source": SOURCES, "before": before["weights"], "weight": fitted["weights"]}
+    summary |= {"low": low, "high": high, "share": shares / (shares.sum() or np.nan)}
+    coordinates = {
+        "chain": range(len(draws)),
+        "draw": range(draws.shape[1]),
+        "source": list(SOURCES),
+    }
+    return Refit(
+        learner.reweighted(model, fitted),
+        pd.DataFrame(summary),
+        xr.Dataset(
+            {
+                "weights": (list(coordinates), draws),
+                "decisiveness": (["chain", "draw"], posterior["decisiveness"]),
+            },
+            coordinates,
+        ),
+    )
