@@ -76,6 +76,22 @@ def write(tmp_path):
     return write
 
 
+@pytest.fixture
+def command(capsys, caplog, monkeypatch):
+    """Run a command in this process, which is much quicker than `cli`, and without a cache."""
+    from pyp_jax.cli.main import app
+
+    monkeypatch.setattr("pyp_jax.configure", lambda: None)
+    caplog.set_level("INFO", "pyp_jax")
+
+    def run(*arguments):
+        """What it prints. Its notices are in `caplog`, and bad input raises `InputError`."""
+        assert not app(list(map(str, arguments)), standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
+
+
 @pytest.fixture(scope="session")
 def cli(tmp_path_factory):
     """Run the real command, with a cache of its own."""

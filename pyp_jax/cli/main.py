@@ -9,6 +9,7 @@ import typer
 
 from pyp_jax import __version__
 from pyp_jax.cli import diagnose, evaluate, fit, mgl, report, sweep, wug
+from pyp_jax.cli.guard import guarded
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
@@ -30,7 +31,7 @@ for command in (
     sweep.sweep,
     report.report,
 ):
-    app.command()(command)
+    app.command()(guarded(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -51,7 +52,7 @@ def _start(
 def main() -> None:
     """Run a command. Bad input ends it with one message and status 2."""
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import pyp_jax as pj
 from pyp_jax.cli.options import Encoding
 from pyp_jax.runtime.errors import InputError
-from pyp_jax.runtime.files import write_text
+from pyp_jax.runtime.folders import Folder
 from pyp_jax.runtime.progress import log
 
 
@@ -39,7 +39,7 @@ def mgl(
     """Run the rule learner on the Java program's files, and write its outputs."""
     from pyp_jax.learners.rules.model import MinimalGeneralizationModel
     from pyp_jax.lexicon.java import read_task
-    from pyp_jax.report.java_files import JavaFiles
+    from pyp_jax.report.java_files import SCORE_FILES, JavaFiles
 
     pj.configure()
     file = file if file.exists() or file.suffix == ".in" else file.with_name(f"{file.name}.in")
@@ -49,6 +49,17 @@ def mgl(
         )
     lexicon, wugs = read_task(file, encoding, features)
     log.info("\n  ".join([lexicon.summary(), *lexicon.notes]))
+    sizes = range(every, len(lexicon), every) if every else ()
+    suffixes = ["sum", "rules", "out", *(SCORE_FILES if scores else ())]
+    names = [f"{file.stem}.{suffix}" for suffix in suffixes]
+    names += [f"{file.stem}({size}).sum" for size in sizes]
+    folder = Folder(output)
+    folder.claim(names)
+
+    def write(name: str, text: str) -> None:
+        with folder.writing(name) as temporary:
+            temporary.write_bytes(text.encode())
+
     learner = pj.MinimalGeneralization(
         features=features,
         phonology=phonology,
@@ -62,12 +73,9 @@ def mgl(
     files = JavaFiles(MinimalGeneralizationModel(learner, lexicon, 0), wugs)
     for refusal in files.refusals:
         log.warning("Not scored: %s", refusal)
-    names = []
     for suffix, text in files.texts(scores):
-        names.append(f"{file.stem}.{suffix}")
-        write_text(output / names[-1], text)
-    for size in range(every, len(lexicon), every) if every else ():
+        write(f"{file.stem}.{suffix}", text)
+    for size in sizes:
         earlier = MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0)
-        names.append(f"{file.stem}({size}).sum")
-        write_text(output / names[-1], JavaFiles(earlier, wugs).summary())
+        write(f"{file.stem}({size}).sum", JavaFiles(earlier, wugs).summary())
     log.info("Wrote %s to %s", ", ".join(names), output)

@@ -1,13 +1,17 @@
 """Printing rows as an aligned table, TSV or JSON."""
 
 import json
+import os
+import stat
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from pyp_jax.runtime.numbers import is_missing, shown
+from pyp_jax.tables.writing import write_rows
 
 Rows = Iterable[Mapping[str, Any]]
 _PAGE = 50_000  # Rows that are aligned together, under one header.
@@ -38,6 +42,31 @@ def _table(columns: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> Iterabl
         yield "  ".join(padded).rstrip()
 
 
+def _redirected_size() -> int | None:
+    """The size of the file that standard output goes to, if it goes to a file."""
+    sys.stdout.flush()
+    with suppress(OSError):
+        if stat.S_ISREG((status := os.fstat(sys.stdout.fileno())).st_mode):
+            return status.st_size
+    return None
+
+
+def _tsv(columns: Sequence[str], rows: Rows) -> None:
+    """Redirected to a file, this is what `write_table` writes. Otherwise a row is one line."""
+    size = _redirected_size()
+    if size == 0:
+        sys.stdout.write("\ufeff")
+
+    def text(value: Any) -> str:
+        if is_missing(value):
+            return ""
+        return str(value).translate(_ESCAPES) if size is None else str(value)
+
+    values = ([row.get(name) for name in columns] for row in rows)
+    lines = (map(text, line) for line in chain([columns], values))
+    write_rows(sys.stdout, lines, "\t", in_file=size is not None)
+
+
 def show(rows: Rows, style: str = "table", columns: Sequence[str] | None = None) -> None:
     """Print rows to standard output. They are streamed, and TSV and JSON have full precision."""
     rows = iter(rows)
@@ -49,10 +78,7 @@ def show(rows: Rows, style: str = "table", columns: Sequence[str] | None = None)
         while page := list(islice(rows, _PAGE)):
             sys.stdout.writelines(line + "\n" for line in _table(names, page))
     elif style == "tsv":
-        print("\t".join(names))
-        for row in rows:
-            values = (row.get(name) for name in names)
-            print("\t".join("" if is_missing(v) else str(v).translate(_ESCAPES) for v in values))
+        _tsv(names, rows)
     else:
         for index, row in enumerate(rows):
             clean = {name: None if is_missing(row.get(name)) else row[name] for name in names}

@@ -11,6 +11,8 @@ from pyp_jax.cli.options import Saved, Training, trains
 from pyp_jax.cli.wug import Typed, WugFile, announced, gather_wugs
 from pyp_jax.runtime.progress import log
 
+_DRAWN = ("Predictions", "Model against people", "Classes", "Rules and islands", "Diagnostics")
+
 
 @trains
 def report(
@@ -38,6 +40,10 @@ def report(
         pj.write_sweep_report(output, sweep, figures)
         log.info("Wrote %s", output)
         return
+    if figures:
+        from pyp_jax.report.page import claim_figures
+
+        claim_figures(figures, _DRAWN)
     judged = (
         open_judgements(judgements, task, judgement_columns, training, saved)
         if judgements

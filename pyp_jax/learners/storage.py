@@ -16,7 +16,7 @@ from pyp_jax.learners.model import Model
 from pyp_jax.learners.registry import learner
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.errors import InputError
-from pyp_jax.runtime.files import replacing
+from pyp_jax.runtime.files import protect, replacing
 
 FORMAT_VERSION = 1
 
@@ -61,7 +61,7 @@ def write_tree(
     """Write a netCDF file atomically."""
     # HDF5 does not recover from a failed write, so the file is made in memory.
     contents = tree.to_netcdf(engine="h5netcdf", encoding=encoding)
-    with replacing(path) as temporary:
+    with replacing(path, tree.attrs["format"].removeprefix("pyp-jax ")) as temporary:
         temporary.write_bytes(contents)
 
 
@@ -76,6 +76,7 @@ def opened(path: str | os.PathLike[str], kind: str, newest: int) -> Iterator[xr.
             attributes = {name: np.ravel(value)[0] for name, value in file.attrs.items()}
         if attributes.get("format") != f"pyp-jax {kind}":
             raise InputError(f"{path} is not a pyp-jax {kind}.")
+        protect(path, kind)
         if attributes["format_version"] > newest:
             raise InputError(
                 f"{path} was saved by pyp-jax {attributes['pyp_jax_version']}, in a newer "

@@ -1,6 +1,5 @@
 """The look of every figure, and saving one."""
 
-import os
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -12,13 +11,14 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from pyp_jax.runtime.errors import unknown
-from pyp_jax.runtime.files import replacing
+from pyp_jax.runtime.files import PathLike, is_stream, replacing
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#444444", "#999999"]
 WIDTH = 7.0
 """Inches: the width of a two-column page."""
 
+_SUFFIXES = (".pdf", ".svg", ".png")
 _STYLE = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
@@ -51,10 +51,18 @@ def styled(function: Callable[P, R]) -> Callable[P, R]:
     return run
 
 
+def figure_format(path: PathLike) -> str:
+    """The format that a figure's file is named for. A pipe gets PNG."""
+    if (suffix := Path(path).suffix.lower()) in _SUFFIXES:
+        return suffix[1:]
+    if is_stream(path):
+        return "png"
+    raise unknown("kind of figure", suffix, _SUFFIXES)
+
+
 @styled
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+def save_figure(figure: Figure, path: PathLike) -> None:
     """Save as PDF, SVG or PNG, by the file's suffix, with fonts embedded."""
-    if Path(path).suffix.lower() not in (".pdf", ".svg", ".png"):
-        raise unknown("kind of figure", Path(path).suffix, (".pdf", ".svg", ".png"))
+    kind = figure_format(path)
     with replacing(path) as temporary:
-        figure.savefig(temporary, dpi=200)
+        figure.savefig(temporary, format=kind, dpi=200)

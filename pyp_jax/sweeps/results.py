@@ -3,7 +3,10 @@
 import json
 import os
 import platform
+import tempfile
+from codecs import BOM_UTF8
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ import xarray as xr
 from pyp_jax import __version__
 from pyp_jax.learners.storage import opened, write_tree
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.folders import Folder
 from pyp_jax.sweeps.spec import Cell, Spec
 from pyp_jax.sweeps.tasks import Result
 from pyp_jax.tables.writing import write_table
@@ -81,7 +85,7 @@ def _spread(
         if name in _ZERO_IF_ABSENT:
             values[[cell for cell, table in enumerate(tables) if table is not None]] = 0
         values[(cells, *codes)] = column.to_numpy(float, na_value=np.nan)
-        variables[name] = [*grid, *keys], values.reshape(*map(len, grid.values()), *shape)
+        variables[name] = [*grid, *keys], values.reshape((*map(len, grid.values()), *shape))
     return xr.Dataset(variables, {key: list(own) for key, own in zip(keys, labels, strict=True)})
 
 
@@ -188,20 +192,44 @@ def tidy(dataset: xr.Dataset, names: Sequence[str]) -> pd.DataFrame:
     return table[[*(column for column in table if column not in names), *names]]
 
 
-def save(dataset: xr.Dataset, folder: Path) -> None:
-    """Write results.nc, results.csv and, if there were judgements, fit.csv."""
-    write_tree(xr.DataTree(dataset), folder / "results.nc")
-    scalars = scalars_of(dataset)
-    write_table(
-        tidy(dataset, [*(n for n in ("score", "low", "high") if n in dataset), *scalars]),
-        folder / "results.csv",
-    )
+def _tables(dataset: xr.Dataset) -> dict[str, pd.DataFrame]:
+    scores = [name for name in ("score", "low", "high") if name in dataset]
+    tables = {"results.csv": tidy(dataset, [*scores, *scalars_of(dataset)])}
     if "fit" in dataset:
-        write_table(
-            tidy(dataset, ["fit", "fit_low", "fit_high"]).dropna(subset="fit"), folder / "fit.csv"
-        )
-    else:
-        (folder / "fit.csv").unlink(missing_ok=True)
+        tables["fit.csv"] = tidy(dataset, ["fit", "fit_low", "fit_high"]).dropna(subset="fit")
+    return tables
+
+
+def _adopt_unrecorded(folder: Folder) -> None:
+    """Results that were copied here, or written before there were records, are ours too."""
+    with suppress(InputError), tempfile.TemporaryDirectory() as scratch:
+        tables = _tables(load_sweep(folder.path))
+        folder.adopt("results.nc")
+        for name, table in tables.items():
+            write_table(table, expected := Path(scratch, name))
+            found = folder.path / name
+            text = expected.read_bytes()
+            if found.is_file() and found.read_bytes() in (text, text.removeprefix(BOM_UTF8)):
+                folder.adopt(name)
+
+
+def claim(folder: Folder, judged: bool) -> None:
+    """Refuse a folder in which `save` would replace a file of the user's."""
+    if (folder.path / "results.nc").is_file() and not folder.is_ours("results.nc"):
+        _adopt_unrecorded(folder)
+    folder.claim(["results.nc"], "sweep")
+    folder.claim(["results.csv", "fit.csv"] if judged else ["results.csv"])
+
+
+def save(dataset: xr.Dataset, folder: Folder) -> None:
+    """Write results.nc, results.csv and, if there were judgements, fit.csv."""
+    with folder.writing("results.nc", "sweep") as temporary:
+        write_tree(xr.DataTree(dataset), temporary)
+    for name, table in _tables(dataset).items():
+        with folder.writing(name) as temporary:
+            write_table(table, temporary)
+    if "fit" not in dataset:
+        folder.discard("fit.csv")
 
 
 def load_sweep(path: str | os.PathLike[str]) -> xr.Dataset:

@@ -12,9 +12,10 @@ import xarray as xr
 
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.folders import Folder
 from pyp_jax.runtime.progress import log, progress
 from pyp_jax.sweeps.pools import cluster_pool, cores, local_pool
-from pyp_jax.sweeps.results import assemble, save
+from pyp_jax.sweeps.results import assemble, claim, save
 from pyp_jax.sweeps.schedule import run_cells, share_here
 from pyp_jax.sweeps.spec import Spec
 from pyp_jax.sweeps.store import Store
@@ -52,6 +53,8 @@ def sweep(
         raise InputError("Give either a number of workers from 1, or a scheduler.")
     described = Spec.read(spec)
     cells = described.cells()
+    if output:
+        claim(Folder(output), any(cell.inputs.judgements is not None for cell in cells))
     keys = [cell.key for cell in cells]
     for inputs in {cell.inputs.digest: cell.inputs for cell in cells}.values():
         log.info("\n  ".join([inputs.lexicon.summary(), *inputs.lexicon.notes]))
@@ -81,7 +84,7 @@ def sweep(
         _warn(results, errors)
         dataset = assemble(described, cells, results, errors)
         if output:
-            save(dataset, folder)
+            save(dataset, Folder(output))
         if not any(errors):
             store.drop_shared()
     return dataset

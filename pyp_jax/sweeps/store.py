@@ -1,7 +1,6 @@
 """A sweep's folder, where each finished piece of work is kept at once under its content's key."""
 
 import json
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,4 +47,7 @@ class Store:
 
     def drop_shared(self) -> None:
         """Delete the shared stages, which are large, once no cell needs them."""
-        shutil.rmtree(self._shared, ignore_errors=True)
+        for path in self._shared.glob(f"{'[0-9a-f]' * 32}.npz"):
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._shared.rmdir()

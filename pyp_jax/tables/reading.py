@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.runtime.files import readable
+from pyp_jax.runtime.files import protect, readable
 from pyp_jax.runtime.progress import log
 
 MAX_ROWS = 1_000_000
@@ -56,6 +56,7 @@ class Table(NamedTuple):
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
+    protect(path)
     try:
         with gzip.open(path) if str(path).endswith(".gz") else Path(path).open("rb") as file:
             megabytes = iter(partial(file.read, 10**6), b"")
@@ -121,6 +122,7 @@ def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]
 def _sheet(path: Path) -> Iterator[Iterable[Any]]:
     import openpyxl
 
+    protect(path)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:

@@ -46,7 +46,7 @@ def test_the_page_is_whole_and_self_contained(page):
     assert "splæŋ" in text
     assert "<script" not in text
     assert "http:" not in text.replace("http-equiv", "")
-    figures = list((page.parent / "figures").iterdir())
+    figures = list((page.parent / "figures").glob("*.pdf"))
     assert len(figures) == text.count("<img") == 7
     assert all(b"/Type3" not in figure.read_bytes() for figure in figures)
 
