@@ -73,7 +73,7 @@ class Training:
         bool | None,
         Option(
             "--keep-stress/--ignore-stress",
-            help="[default: keep it if inflection moves it]",
+            help="Either also reads an acute as stress. [default: keep]",
             show_default=False,
         ),
     ] = None

@@ -3,27 +3,16 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from pyp_jax.phonology.automatic import describe
+from pyp_jax.phonology.automatic import describe, sounds_like_vowel
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Word
-
-_SYLLABIC = ("syl", "syll", "syllabic", "vowel", "vocalic")
-_OTHER_VOWEL_LETTERS = set("аеиоуыэюяіїєъαεηιουω")
-
-
-@cache
-def _sounds_like_vowel(segment: str) -> bool:
-    values = describe(segment)
-    return values["syl"] == 1 if values else segment[0].lower() in _OTHER_VOWEL_LETTERS
+from pyp_jax.phonology.stress import stress_of, unstressed
 
 
 def vowels(features: Features) -> set[str]:
     """The syllabic segments: by the table's own feature if it has one, and otherwise by IPA."""
-    names = [name.lower() for name in features.names]
-    column = next((names.index(name) for name in _SYLLABIC if name in names), None)
-    if column is None or features.automatic:
-        return set(filter(_sounds_like_vowel, features.rows))
-    return {segment for segment, row in features.rows.items() if row[column] == 1}
+    given = {} if features.automatic else features.syllabic()
+    return {s for s in features.rows if stress_of(s) or given.get(s, sounds_like_vowel(s))}
 
 
 def _syllables(word: Word, nuclei: frozenset[str]) -> str:
@@ -49,4 +38,4 @@ DERIVED: dict[str, Callable[[Word, frozenset[str]], str]] = {
 def derive(name: str, words: Sequence[Word], features: Features) -> list[str]:
     """The value of a derived attribute for each word."""
     nuclei = frozenset(vowels(features.with_segments(set().union(*words))))
-    return [DERIVED[name](word, nuclei) for word in words]
+    return [unstressed(DERIVED[name](word, nuclei)) for word in words]

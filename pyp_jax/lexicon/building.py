@@ -1,5 +1,6 @@
 """From the typed pairs of a table to a `Lexicon` of segments."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +12,8 @@ from pyp_jax.lexicon.lexicon import MAX_LENGTH, MAX_SEGMENTS, Lexicon
 from pyp_jax.phonology.conventions import infer_notation
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Alphabet, Notation
+from pyp_jax.phonology.prosody import SYLLABLE_BREAK, Prosody
+from pyp_jax.phonology.stress import STRESS, unstressed
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.tables.headers import Layout
 from pyp_jax.tables.numbers import is_number
@@ -21,14 +24,44 @@ ALPHABETS = {"ipa": "IPA or spelling", "arpabet": "ARPAbet", "x-sampa": "X-SAMPA
 def in_segments(features: Features, notation: Notation) -> Features:
     """A feature table with its symbols read as the lexicon's are."""
     rows: dict[str, tuple[float, ...]] = {}
+    prosody = Prosody("digit" if notation.alphabet == "arpabet" else "")
+    plain = Notation(notation.alphabet, prosody=prosody)
     for symbol, values in features.rows.items():
-        segment = "".join(replace(notation, ignored="").read(symbol))
+        segment = "".join(plain.read(symbol))
         if rows.setdefault(segment, values) != values:
             raise InputError(f"The feature table has two different rows for {segment!r}.")
+    if notation.alphabet == "arpabet":  # A row for AH or ER also serves for AH0 or ER0.
+        rows = {weak: rows[full] for weak, full in ("əʌ", "ɚɝ") if full in rows} | rows
     return replace(features, rows=dict(sorted(rows.items())))
 
 
-def _how_read(lexicon: Lexicon, texts: Iterable[str]) -> list[str]:
+def fitted_to(given: Features, notation: Notation, segments: Iterable[str]) -> Features:
+    """A user's table with the stressed vowels that these segments call for."""
+    if notation.alphabet == "characters":
+        return given
+    rows = {segment: row for segment, row in given.rows.items() if segment not in tuple(STRESS)}
+    plain = {unstressed(segment): row for segment, row in rows.items()}
+    table = replace(given, rows=dict(sorted((plain | rows).items())))
+    return table.with_stress(segments, notation.prosody.is_vowel)
+
+
+def _on_marks(notation: Notation, whole: str, keep_stress: bool | None) -> list[str]:
+    signs = {"ipa": "[ˈˌ]", "x-sampa": '(?<!_)"|%', "arpabet": "[12]"}[notation.alphabet]
+    stress = "Stress, typed as an accent," if notation.prosody.accents else "Stress"
+    notes = []
+    if notation.prosody.stress:
+        notes.append(f"{stress} is a feature of its vowel; --ignore-stress sets it aside.")
+    elif notation.prosody.accents or re.search(signs, whole):
+        notes.append(f"{stress} is set aside for learning.")
+    elif keep_stress is not None:
+        notes.append("No stress was found: neither ˈ, nor one acute accent to a word.")
+    if SYLLABLE_BREAK in whole and SYLLABLE_BREAK in notation.ignored:
+        role = "separate segments" if notation.separator != " " else "are set aside for learning"
+        notes.append(f"Dots {role}.")
+    return notes
+
+
+def _how_read(lexicon: Lexicon, texts: Iterable[str], keep_stress: bool | None) -> list[str]:
     notation, features = lexicon.notation, lexicon.features
     example = max(lexicon.bases[:50], key=lambda base: (max(map(len, base)), len(base)))
     label = lexicon.labels[lexicon.bases.index(example)][0]
@@ -38,9 +71,7 @@ def _how_read(lexicon: Lexicon, texts: Iterable[str]) -> list[str]:
         f"{'automatic' if features.automatic else 'your'} features: "
         f"{label} is {' '.join(example)}."
     ]
-    whole = "".join(texts).replace('"', "ˈ" if notation.alphabet == "x-sampa" else '"')
-    if marks := [mark for mark in notation.ignored if mark in whole]:
-        notes.append(f"Stress and syllable marks ({' '.join(marks)}) are set aside for learning.")
+    notes += _on_marks(notation, "".join(texts), keep_stress)
     if blank := [s for s, row in features.rows.items() if set(row) <= {UNSPECIFIED}]:
         notes.append(f"These segments have no features: {' '.join(map(repr, blank[:40]))}.")
     return notes
@@ -90,7 +121,7 @@ def build_lexicon(
             raise table.error(entry.row, str(error)) from None
     pairs = [(entry.base, entry.form) for entry in entries]
     given = given and in_segments(given, Notation(alphabet))
-    notation, words = infer_notation(pairs, alphabet, given.rows if given else (), keep_stress)
+    notation, words = infer_notation(pairs, alphabet, given, keep_stress)
     located = [(e.row.line, text, words[text]) for e in entries for text in (e.base, e.form)]
     for line, text, word in located:
         if not 0 < len(word) <= MAX_LENGTH:
@@ -101,6 +132,7 @@ def build_lexicon(
     if len(segments) > MAX_SEGMENTS:
         raise InputError(f"{table.name} has more than the limit of {MAX_SEGMENTS:,} segments.")
     if given:
+        given = fitted_to(given, notation, segments)
         check_coverage(given, table.name, located)
     lexicon = Lexicon(
         name=Path(table.name).name,
@@ -114,7 +146,7 @@ def build_lexicon(
     )
     if others := [name for name in lexicon.columns if name not in ("class", "cell")]:
         layout.notes.append(f"Used only if named by --condition or --columns: {', '.join(others)}.")
-    return replace(lexicon, notes=(*layout.notes, *_how_read(lexicon, words)))
+    return replace(lexicon, notes=(*layout.notes, *_how_read(lexicon, words, keep_stress)))
 
 
 def _label(text: str, notation: Notation) -> str:

@@ -5,8 +5,9 @@ from importlib.resources import files
 
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.features import Features
-from pyp_jax.phonology.notation import STRESS, Notation, Word
+from pyp_jax.phonology.notation import Notation, Word
 from pyp_jax.phonology.spelling import transcribe
+from pyp_jax.phonology.stress import STRESS
 from pyp_jax.runtime.errors import InputError
 
 # Other common ways of writing the lexicon's segments.

@@ -11,6 +11,7 @@ import numpy as np
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation, Word
+from pyp_jax.phonology.prosody import Prosody
 from pyp_jax.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -162,5 +163,6 @@ class Lexicon:
     def from_json(cls, text: str) -> "Lexicon":
         """Undo `to_json`."""
         values = _tuples(json.loads(text))
-        sounds = Notation(**values.pop("notation")), Features(**values.pop("features"))
-        return cls(**values, notation=sounds[0], features=sounds[1])
+        written, features = values.pop("notation"), Features(**values.pop("features"))
+        prosody = Prosody(**written.pop("prosody", {}))
+        return cls(**values, notation=Notation(**written, prosody=prosody), features=features)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeGuard
 
-from pyp_jax.lexicon.building import ALPHABETS, build_lexicon, in_segments
+from pyp_jax.lexicon.building import ALPHABETS, build_lexicon, fitted_to, in_segments
 from pyp_jax.lexicon.datasets import LEXICONS
 from pyp_jax.lexicon.entries import bare, choose_cells, read_counts, read_entries
 from pyp_jax.lexicon.feature_table import check_coverage, read_features
@@ -28,7 +28,8 @@ def _is_path(source: Source) -> TypeGuard[str | os.PathLike[str]]:
 
 
 def _with_features(lexicon: Lexicon, given: Features) -> Lexicon:
-    features = in_segments(given, lexicon.notation)
+    notation = lexicon.notation
+    features = fitted_to(in_segments(given, notation), notation, lexicon.features.rows)
     rows = enumerate(zip(lexicon.labels, lexicon.bases, lexicon.forms, strict=True), 1)
     located = [(line, label, base + form) for line, ((label, _), base, form) in rows]
     listed = [(line, "the word list", word) for line, (word, _) in enumerate(lexicon.words, 1)]
@@ -85,7 +86,7 @@ def read_lexicon(
         encoding: Of all the text files, if they are not UTF-8 or UTF-16.
         alphabet: "ipa" (also for spelling and your own symbols), "arpabet" or "x-sampa".
         features: Your feature table. By default features come from IPA.
-        keep_stress: Whether stress marks are segments. By default, only if inflection moves them.
+        keep_stress: False sets stress aside. True also reads an acute accent as stress.
         illegal: Forbidden sequences, or a file with one per line, to discover phonology from.
         words: A word list, with counts if you have them, for the LSTMs to pre-train on.
         source_cell: In a paradigm, the cell that serves as the base. By default, the lemma.

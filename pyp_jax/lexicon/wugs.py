@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from pyp_jax.lexicon.english import is_transcribed, pronounce, pronounce_past
 from pyp_jax.lexicon.entries import bare
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, Lexicon
-from pyp_jax.phonology.conventions import looks_spaced
 from pyp_jax.phonology.notation import Piece, Word
+from pyp_jax.phonology.restoring import with_stress_of
+from pyp_jax.phonology.stress import stress_of, unstressed
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 from pyp_jax.tables.headers import Columns, find_layout, set_aside
@@ -86,7 +87,10 @@ def _as_wug(item: Wug | str | Mapping[str, Any]) -> Wug:
 
 
 def read_wug(text: str, lexicon: Lexicon) -> tuple[Word, list[Piece]]:
-    """A wug's segments, and its pieces as typed. The error says why it cannot be scored."""
+    """A wug's segments, and its pieces as typed. The error says why it cannot be scored.
+
+    One that is typed without stress gets that of most bases of its length.
+    """
     text = text.strip()
     if not bare(text).strip("/[] "):
         raise InputError("A wug is empty.")
@@ -96,7 +100,10 @@ def read_wug(text: str, lexicon: Lexicon) -> tuple[Word, list[Piece]]:
         word, pieces = pronounce(text), []
     else:
         pieces = _pieces(text, lexicon)
-        word = tuple(segment for _, segment in pieces if segment)
+        prosody = lexicon.notation.prosody
+        word = prosody.stressed_as_usual([s for _, s in pieces if s], prosody.usual_in_bases)
+        stressed = iter(word)
+        pieces = [(typed, segment and next(stressed)) for typed, segment in pieces]
     if not 0 < len(word) <= MAX_LENGTH:
         raise InputError(f"The wug {text[:20]!r} is not 1 to {MAX_LENGTH} segments long.")
     if not lexicon.code.covers(word):
@@ -110,36 +117,70 @@ def read_wug(text: str, lexicon: Lexicon) -> tuple[Word, list[Piece]]:
 
 
 def transcriptions(wugs: Iterable[Wug], lexicon: Lexicon) -> dict[str, str]:
-    """The IPA of each wug that is given in English spelling and can be read."""
-    found = {}
-    for text in dict.fromkeys(wug.text for wug in wugs if lexicon.spelled):
+    """How each wug is read, if it is in English spelling or its stress had to be supplied."""
+    notation, found = lexicon.notation, {}
+    if not lexicon.spelled and not notation.prosody.usual_in_bases:
+        return {}
+    for text in dict.fromkeys(wug.text for wug in wugs):
         with suppress(InputError):
-            if not is_transcribed(text.strip()):
-                found[text] = lexicon.notation.write(read_wug(text, lexicon)[0])
+            word = read_wug(text, lexicon)[0]
+            if lexicon.spelled:
+                is_supplied = not is_transcribed(text.strip())
+            else:
+                is_supplied = len(notation.prosody.vowels(word)) > 1 and word != _word(
+                    text, lexicon
+                )
+            if is_supplied:
+                found[text] = notation.write(word)
     return found
 
 
+def _is_spaced(text: str, lexicon: Lexicon) -> bool:
+    """Whether a wug's spaces are between segments, as in "b o p", and not words, as in "bo up"."""
+    notation, tokens = lexicon.notation, text.split()
+    if notation.spaced or len(tokens) == 1:
+        return notation.spaced
+    single = sum(len(notation.read(token)) <= 1 for token in tokens)
+    if " " in lexicon.features.rows:
+        return single == len(tokens) > 2
+    return 2 * single > len(tokens)
+
+
 def _pieces(text: str, lexicon: Lexicon) -> list[Piece]:
-    notation = lexicon.notation
+    notation, text = lexicon.notation, text.strip()
     text = text if notation.alphabet == "characters" and lexicon.code.covers(text) else bare(text)
-    spaced = notation.spaced or (
-        " " in text and (" " not in lexicon.features.rows or looks_spaced(text))
-    )
     pieces, known = [], lexicon.features.rows
-    for typed, segment in notation.pieces(text, spaced):
+    for typed, segment in notation.pieces(text, _is_spaced(text, lexicon)):
         # What the lexicon writes as two segments is two, however the wug is spaced.
-        parts = notation.pieces(typed) if len(segment) > 1 and segment not in known else []
-        pieces += parts if parts and all(s in known for _, s in parts) else [(typed, segment)]
+        is_new = len(unstressed(segment)) > 1 and segment not in known
+        mark = stress_of(segment) if notation.alphabet == "ipa" else ""
+        parts = [part for part in notation.pieces(mark + typed) if part[1]] if is_new else []
+        pieces += (
+            parts if len(parts) > 1 and all(s in known for _, s in parts) else [(typed, segment)]
+        )
     return pieces
 
 
+def _word(text: str, lexicon: Lexicon) -> Word:
+    return tuple(segment for _, segment in _pieces(text, lexicon) if segment)
+
+
 def read_form(text: str, wug: str, lexicon: Lexicon) -> Word:
-    """The segments of a given candidate."""
+    """The segments of a given candidate.
+
+    One that is typed without stress gets its wug's or, if inflection mostly moves the stress, that
+    of most forms of its length.
+    """
     if len(text) > 10 * MAX_LENGTH:
         raise InputError(f"The form {text[:20]!r}... is over the limit of {MAX_LENGTH} segments.")
     if lexicon.spelled:
         return pronounce_past(text.strip(), wug.strip())
-    return tuple(segment for _, segment in _pieces(text.strip(), lexicon) if segment)
+    word, prosody = _word(text, lexicon), lexicon.notation.prosody
+    if not prosody.stress or any(map(stress_of, word)):
+        return word
+    if prosody.usual_in_forms:
+        return prosody.stressed_as_usual(word, prosody.usual_in_forms)
+    return with_stress_of(read_wug(wug, lexicon)[0], word, prosody)
 
 
 def form_key(text: str, wug: str, lexicon: Lexicon) -> str:

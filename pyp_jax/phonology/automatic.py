@@ -5,8 +5,10 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from pyp_jax.phonology.notation import NON_SYLLABIC
+from pyp_jax.phonology.alphabets import NON_SYLLABIC
+from pyp_jax.phonology.stress import unstressed
 
+_OTHER_VOWEL_LETTERS = frozenset("аеиоуыэюяієъәөүұαεηιουωაეიოუաեէըիոօ")
 _SIGNS = {"+": 1, "-": 0, "0": -1}
 _ALIASES = {"ɚ": "ə˞", "ɝ": "ʌ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ß": "sː", "ł": "ɫ", "ı": "ɯ"}
 # Lacking one of these is nothing that sounds have in common: rules would otherwise be confined
@@ -43,7 +45,7 @@ def describe(segment: str) -> dict[str, int] | None:
     >>> describe("aɪ")["lo"], describe("aɪ")["diphthong"], describe("ж")
     (1, 1, None)
     """
-    rows = _table()[1]
+    rows, segment = _table()[1], unstressed(segment)
     extra = {"capital": 1} if segment != segment.lower() else {}
     rest = "".join(_ALIASES.get(c, c) for c in segment.lower().replace("g", "ɡ"))
     if len(rest) > 1 and rest not in rows:
@@ -72,3 +74,16 @@ def describe(segment: str) -> dict[str, int] | None:
     body = values["syl"] != 1 and values["cor"] != 1 and 1 in (values["hi"], values["back"])
     absent = {name: -1 for name in _PRIVATIVE if values[name] != 1}
     return values | absent | {"dors": 1 if body else -1} | extra
+
+
+@cache
+def sounds_like_vowel(segment: str) -> bool:
+    """Whether a segment is syllabic in IPA, or is a vowel letter of another alphabet.
+
+    >>> [sounds_like_vowel(segment) for segment in ("ˈa", "n̩", "ы", "j", "й")]
+    [True, True, True, False, False]
+    """
+    letter = unicodedata.normalize("NFD", unstressed(segment).lower())
+    if letter[:1] in _OTHER_VOWEL_LETTERS:
+        return "\u0306" not in letter
+    return (describe(segment) or {}).get("syl") == 1

@@ -4,23 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Literal
 
-from pyp_jax.phonology.alphabets import ARPABET, X_SAMPA
+from pyp_jax.phonology.alphabets import ARPABET, ARPABET_STRESS, TIES, X_SAMPA
+from pyp_jax.phonology.prosody import SYLLABLE_BREAK, Prosody
+from pyp_jax.phonology.restoring import Typed, restore
+from pyp_jax.phonology.stress import PRIMARY, SECONDARY, STRESS, stress_of, unstressed
 from pyp_jax.runtime.errors import InputError
 
 Word = tuple[str, ...]
 Alphabet = Literal["ipa", "arpabet", "x-sampa", "characters"]
 Piece = tuple[str, str]
-"""Some text as typed, and the segment that it stands for: none, for a mark that is set aside."""
+"""Some text as typed, and the segment that it stands for: none, for a mark."""
 
-STRESS = "ˈˌ"
-SYLLABLE_BREAK = "."
-TIES = "\u0361\u035c"
-NON_SYLLABIC = "\u032f"
-_PRENASALS = "ⁿᵐᵑᶬᶮᶯᶰ"
+PRENASALS = "ⁿᵐᵑᶬᶮᶯᶰ"
 # Diacritics and modifier letters, without the stress marks and tone letters among them.
 MODIFIER = re.compile(
     "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u02b0-\u02c7\u02cd-\u02e4\u1d2c-\u1d61\u1d9b-\u1dbfⁿ]"
@@ -31,6 +29,8 @@ VARIANTS = str.maketrans(
 _UNTIE = str.maketrans("", "", TIES)
 _X_SAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(X_SAMPA, key=len)[::-1])) + "|.")
 _LONGEST_SYMBOL = 4
+_MARKS = (PRIMARY, SECONDARY, SYLLABLE_BREAK, "")
+_ARPABET_NAMES = {ipa: name.rstrip("012") for name, ipa in ARPABET.items()}
 
 
 def canonical(symbol: str) -> str:
@@ -49,10 +49,13 @@ class Notation:
     Attributes:
         alphabet: "ipa" also covers plain spelling and a user's own symbols. With "characters",
             each character is a segment exactly as it stands.
-        spaced: Whether spaces separate segments.
+        spaced: Whether the `separator` stands between segments.
         symbols: Segments that unspaced text is matched against, longest first.
         ignored: Marks that are set aside.
-        typed: How the lexicon types each segment, where that is not the canonical way.
+        typed: How the lexicon types each segment and mark, where that is not the canonical way.
+        separator: A space or, as in k.ɪ.k, a dot.
+        leading: The raised nasals that belong to the next letter (ⁿd) and not to the last (dⁿ).
+        prosody: How stress and syllables are marked.
     """
 
     alphabet: Alphabet = "ipa"
@@ -60,6 +63,9 @@ class Notation:
     symbols: tuple[str, ...] = ()
     ignored: str = ""
     typed: dict[str, str] = field(default_factory=dict)
+    separator: str = " "
+    leading: str = PRENASALS
+    prosody: Prosody = field(default_factory=Prosody)
 
     @cached_property
     def _known(self) -> frozenset[str]:
@@ -72,25 +78,29 @@ class Notation:
     def _atoms(self, text: str) -> Iterable[Piece]:
         if self.alphabet == "x-sampa":
             symbols, table = _X_SAMPA_SYMBOL.findall(text), X_SAMPA
-            if strays := [symbol for symbol in symbols if symbol not in table]:
+            if strays := [symbol for symbol in symbols if symbol not in table and symbol != " "]:
                 raise InputError(f"{strays[0]!r} in {text!r} is not X-SAMPA.")
-            return [(symbol, unicodedata.normalize("NFD", table[symbol])) for symbol in symbols]
+            return [(s, unicodedata.normalize("NFD", table.get(s, s))) for s in symbols]
         decomposed = unicodedata.normalize("NFD", text)
         return zip(decomposed, decomposed, strict=True)
 
     def _letters(self, text: str) -> list[Piece]:
-        """Letters with their diacritics; tied letters count as one."""
+        """Letters with their diacritics, and marks as themselves. Tied letters count as one."""
         pieces: list[Piece] = []
         open_ended = False
         for typed, ipa in self._atoms(text):
-            if ipa in self.ignored:
-                pieces.append((typed, ""))
+            if ipa in _MARKS:
+                pieces.append((typed, ipa))
                 continue
             ipa = ipa.translate(VARIANTS)
-            leads = ipa in _PRENASALS
+            last_typed, last = pieces[-1] if pieces else ("", "")
+            follows = last not in _MARKS and last != " "
+            leads = ipa in self.leading or (ipa in PRENASALS and not follows)
             trails = not leads and MODIFIER.match(ipa) and ipa not in self._known
-            if pieces and pieces[-1][1] and (open_ended or trails):
-                pieces[-1] = pieces[-1][0] + typed, pieces[-1][1] + ipa.translate(_UNTIE)
+            if ipa in self.prosody.accents and follows and self.prosody.is_vowel(last):
+                pieces[-1:] = [("", self.prosody.accents[ipa]), (last_typed + typed, last)]
+            elif follows and (open_ended or trails):
+                pieces[-1] = last_typed + typed, last + ipa.translate(_UNTIE)
             else:
                 pieces.append((typed, ipa.translate(_UNTIE)))
             open_ended = leads or ipa in TIES
@@ -101,11 +111,9 @@ class Notation:
         while start < len(letters):
             best = letters[start], start + 1
             typed, segment = letters[start]
-            for end in range(
-                start + 1, min(start + _LONGEST_SYMBOL, len(letters)) if segment else 0
-            ):
+            for end in range(start + 1, min(start + _LONGEST_SYMBOL, len(letters))):
                 more_typed, more = letters[end]
-                if not more:
+                if not more or not segment:
                     break
                 typed, segment = typed + more_typed, segment + more
                 if segment in self._known:
@@ -115,63 +123,110 @@ class Notation:
         return pieces
 
     def cut_token(self, token: str) -> list[Piece]:
-        """One segment, and any stress mark or syllable break typed against it."""
-        if self.alphabet == "arpabet":
+        """One segment, and any marks typed against it, as themselves."""
+        if self.alphabet == "arpabet" and token != SYLLABLE_BREAK:
             if token.upper() not in ARPABET:
                 raise InputError(f"{token!r} is not ARPAbet.")
-            return [(token, ARPABET[token.upper()])]
+            stress = ARPABET_STRESS.get(token[-1]) if self.prosody.stress else None
+            sound = token, ARPABET[token.upper()]
+            return [("", stress), sound] if stress else [sound]
         pieces: list[Piece] = []
         for typed, segment in self._letters(token):
-            if pieces and pieces[-1][1] not in STRESS and segment not in STRESS:
+            if pieces and pieces[-1][1] not in _MARKS and segment not in _MARKS:
                 pieces[-1] = pieces[-1][0] + typed, pieces[-1][1] + segment
             else:
                 pieces.append((typed, segment))
         return pieces
 
+    def tokens(self, text: str) -> list[str]:
+        """What stands between separators."""
+        return text.replace(self.separator, " ").split()
+
+    def _with_marks_placed(self, pieces: list[Piece]) -> list[Piece]:
+        """Give each stress to its vowel, and leave the marks without a segment."""
+        marks = self.ignored + (STRESS if self.prosody.stress else "")
+        segments = ["" if segment in marks else segment for _, segment in pieces]
+        for at, (_, mark) in enumerate(pieces if self.prosody.stress else ()):
+            if mark in (PRIMARY, SECONDARY) and mark not in self.ignored:
+                bearer = self.prosody.bearer(segments, at)
+                if bearer is not None and stress_of(segments[bearer]) != PRIMARY:
+                    segments[bearer] = mark + unstressed(segments[bearer])
+        return [(typed, s) for (typed, _), s in zip(pieces, segments, strict=True) if typed]
+
     def pieces(self, text: str, spaced: bool | None = None) -> list[Piece]:
         """Cut text into pieces. Spaces separate segments if the lexicon is `spaced`."""
         if self.alphabet == "characters":
             return list(zip(text, text, strict=True))
-        tokens = text.split()
-        if self.alphabet != "arpabet" and (
-            len(tokens) == 1 or not (self.spaced if spaced is None else spaced)
-        ):
-            return self._unspaced(" ".join(tokens))
+        tokens = self.tokens(text)
+        spaced = self.spaced if spaced is None else spaced
+        if self.alphabet != "arpabet" and (len(tokens) == 1 or not spaced):
+            return self._with_marks_placed(self._unspaced(" ".join(tokens)))
         for token in tokens:
             if token not in self._tokens:
                 self._tokens[token] = self.cut_token(token)
-        return [piece for token in tokens for piece in self._tokens[token]]
+        return self._with_marks_placed([piece for token in tokens for piece in self._tokens[token]])
 
     def read(self, text: str, spaced: bool | None = None) -> Word:
         """The segments of a word.
 
-        >>> Notation(symbols=("tʃ",), ignored="ˈ").read("ˈtʃiːz")
-        ('tʃ', 'iː', 'z')
+        >>> Notation(symbols=("tʃ",), prosody=Prosody("syllable")).read("ˈtʃiːz")
+        ('tʃ', 'ˈiː', 'z')
         """
         if self.alphabet == "characters":
             return tuple(text)
         return tuple(segment for _, segment in self.pieces(text, spaced) if segment)
 
+    def by_segment(self, pieces: Sequence[Piece]) -> list[Typed]:
+        """Each segment of some pieces, with the marks before it."""
+        found, marks = [], ""
+        for typed, segment in pieces:
+            if segment:
+                found.append(Typed(marks, typed, segment))
+                marks = ""
+            else:
+                marks += (X_SAMPA[typed] or typed) if self.alphabet == "x-sampa" else typed
+        return found
+
+    def _typed_segment(self, segment: str) -> str:
+        """With its stress, if that is typed on the vowel and not as a mark."""
+        if segment in self.typed or not self.prosody.stress:
+            return self.typed.get(segment, segment)
+        stress, plain = stress_of(segment), unstressed(segment)
+        if self.prosody.stress == "digit":
+            digit = next(digit for digit, mark in ARPABET_STRESS.items() if mark == stress)
+            name = _ARPABET_NAMES.get(plain, plain)
+            return name + digit if name + digit in ARPABET else name
+        text = self.typed.get(plain, plain)
+        accents = [accent for accent, mark in self.prosody.accents.items() if mark == stress]
+        return re.sub("^.[\u0300-\u035b]*", rf"\g<0>{accents[0]}", text) if accents else text
+
+    def _typed_mark(self, mark: str) -> str:
+        """With the spaces that the lexicon puts around it."""
+        if mark in self.typed:
+            return self.typed[mark]
+        text = (
+            {PRIMARY: '"', SECONDARY: "%"}.get(mark, mark) if self.alphabet == "x-sampa" else mark
+        )
+        if not self.spaced:
+            return text
+        return f" {text} " if mark == SYLLABLE_BREAK else self.separator + text
+
     def write(self, word: Sequence[str], like: Sequence[Piece] = ()) -> str:
         """Write a word as the lexicon would, keeping what it shares with the pieces `like`.
 
-        >>> notation = Notation(ignored="ˈ.")
-        >>> notation.write("ɹispælŋ", like=notation.pieces("ɹi.spˈɪlŋ"))
-        'ɹi.spˈælŋ'
+        >>> notation = Notation(ignored=".", prosody=Prosody("syllable", breaks="all"))
+        >>> notation.write(("k", "a", "n", "t", "ˈo", "m", "a"), like=notation.pieces("ˈkan.to"))
+        'kan.ˈto.ma'
         """
-        texts = [self.typed.get(segment, segment) for segment in word]
-        if any(typed != self.typed.get(segment, segment) for typed, segment in like):
-            source: list[tuple[str, str, str]] = []
-            marks = ""
-            for typed, segment in like:
-                if segment:
-                    source.append((marks, typed, segment))
-                marks = "" if segment else marks + typed
-            matcher = SequenceMatcher(None, [segment for *_, segment in source], word)
-            for action, start, end, first, last in matcher.get_opcodes():
-                for (marks, typed, _), at in zip(
-                    source[start:end], range(first, last), strict=False
-                ):
-                    texts[at] = marks + (typed if action == "equal" else texts[at])
-        text = (" " if self.spaced else "").join(texts)
-        return text if self.alphabet == "characters" else unicodedata.normalize("NFC", text)
+        if self.alphabet == "characters":
+            return "".join(word)
+        separator = self.separator if self.spaced else ""
+        texts = list(map(self._typed_segment, word))
+        is_marked = self.prosody.stress or self.prosody.breaks
+        if not is_marked and all(typed == self._typed_segment(s) for typed, s in like):
+            return unicodedata.normalize("NFC", separator.join(texts))
+        text = "".join(
+            ("".join(map(self._typed_mark, marks)) or separator) + typed
+            for marks, typed, _ in restore(word, texts, self.by_segment(like), self.prosody)
+        )
+        return unicodedata.normalize("NFC", re.sub("  +", " ", text).removeprefix(separator))

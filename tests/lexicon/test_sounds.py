@@ -29,7 +29,7 @@ def spaced(text):
         lambda text: text.replace("\u0361", "\u035c"),
         lambda text: text.replace("\u0361", ""),
         lambda text: text.replace("t͡ʃ", "ʧ"),
-        lambda text: f"/ˈ{text}./",
+        lambda text: f"/{text}./",
     ],
 )
 def test_ways_of_typing_ipa(retype):
@@ -44,12 +44,6 @@ def test_forms_are_written_as_the_lexicon_is_and_keep_the_wug_s_marks():
     assert best(read([("p a g", "p a g t͡s"), ("t a:", "t a: t͡s")]), "ɡaː") == "ɡ aː t͡s"
     assert best(read([("ˈpa.ta", "ˈpa.tan"), ("ˈki", "ˈkin")]), "ti.ˈka") == "ti.ˈkan"
     assert best(read([("p a", "p a n"), ("k i", "k i n")]), "k ia") == "k i a n"
-
-
-def test_stress_is_kept_where_inflection_moves_it():
-    lexicon = read([("ˈablo", "aˈblo"), ("ˈkanto", "kanˈto")])
-    assert lexicon.bases[0][0] == "ˈ"
-    assert "ˈ" not in read([("ˈablo", "aˈblo")], keep_stress=False).bases[0]
 
 
 def test_tones_are_kept_and_have_features():
@@ -68,7 +62,10 @@ def test_umlauts_are_front_and_no_mark_is_lost():
 def test_arpabet_and_x_sampa():
     arpabet = read([("W AO1 K", "W AO1 K T"), ("K IH1 S", "K IH1 S T")], alphabet="arpabet")
     sampa = read([('"wO:k', '"wO:kt'), ("r\\Is", "r\\Ist")], alphabet="x-sampa")
-    assert (arpabet.bases[0], sampa.bases) == (("w", "ɔ", "k"), (("w", "ɔː", "k"), ("ɹ", "ɪ", "s")))
+    assert (arpabet.bases[0], sampa.bases) == (
+        ("w", "ˈɔ", "k"),
+        (("w", "ˈɔː", "k"), ("ɹ", "ɪ", "s")),
+    )
     assert (best(arpabet, "S IH2 K"), best(sampa, '"r\\O:k')) == ("S IH2 K T", '"r\\O:kt')
     with pytest.raises(pj.InputError, match="line 3: 'QQ' is not ARPAbet"):
         read([("K AA", "K AA T"), ("QQ AA", "QQ AA T")], alphabet="arpabet")
