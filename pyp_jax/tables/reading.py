@@ -18,7 +18,6 @@ from typing import Any, NamedTuple, TypeVar
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.files import protect, readable
 from pyp_jax.runtime.progress import log
-from pyp_jax.tables.escaping import unescaped
 
 MAX_ROWS = 1_000_000
 MAX_BYTES = 500_000_000
@@ -103,13 +102,13 @@ def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]
         if delimiter == "\t":
             # A lone quotation mark is X-SAMPA's stress, and must not join lines.
             for number, line in enumerate(lines, 1):
-                yield number, (unescaped(_unquote(cell.strip())) for cell in line.split("\t"))
+                yield number, (_unquote(cell.strip()) for cell in line.split("\t"))
             return
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         line_number = 1
         try:
             for cells in reader:
-                yield line_number, map(unescaped, cells)
+                yield line_number, cells
                 line_number = reader.line_num + 1
         except csv.Error as error:
             cause = "a cell is too long, or " * ("limit" in str(error))
