@@ -17,25 +17,12 @@ from benchmarks.harness import row, seconds
 from experiments.pages import markdown
 from experiments.paper_runs import SEEDS, SIZES
 from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
-from pyp_jax.lexicon import english
 from pyp_jax.lm.network import initial_params, log_probability
 from pyp_jax.lm.stacking import run_jobs
 from pyp_jax.lm.training import Trainer
-from pyp_jax.phonology.features import Features
 from pyp_jax.runtime.cache import Arrays, remembering
 
 _TOLERANCE = 0.05  # In log probability. GPUs multiply with ten bits of mantissa by default.
-
-
-def _lexicon() -> pj.Lexicon:
-    """The built-in verbs; without panphon's table, with random features of about its width."""
-    if not find_spec("panphon"):
-        draw = np.random.default_rng(0).integers
-        Features.from_ipa = lambda segments: Features.from_rows(  # type: ignore[method-assign]
-            list("abcdefghijklmnopqrstuv"),
-            {s: tuple(draw(2, size=22).tolist()) for s in sorted(segments)},
-        )
-    return english.english()
 
 
 def largest_difference(lexicon: pj.Lexicon) -> float:
@@ -62,7 +49,7 @@ def main() -> None:
     """Run the check, and the benchmark unless the check fails."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check-only", action="store_true")
-    options, lexicon = parser.parse_args(), _lexicon()
+    options, lexicon = parser.parse_args(), pj.read_lexicon()
     difference = largest_difference(lexicon)
     print(
         f"On {jax.local_devices()}, log probabilities differ from the CPU's by at most "

@@ -1,79 +1,102 @@
-"""Features for IPA segments, from panphon's table."""
+"""Features for IPA segments, from a table of letters and diacritics."""
 
 import unicodedata
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.resources import files
 
 from pyp_jax.phonology.alphabets import NON_SYLLABIC
 from pyp_jax.phonology.stress import unstressed
 
+Values = dict[str, int]
+"""By feature: 1, 0, or -1 for unspecified."""
+
 _OTHER_VOWEL_LETTERS = frozenset("аеиоуыэюяієъәөүұαεηιουωაეიოუաեէըիոօ")
 _SIGNS = {"+": 1, "-": 0, "0": -1}
-_ALIASES = {"ɚ": "ə˞", "ɝ": "ʌ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ß": "sː", "ł": "ɫ", "ı": "ɯ"}
+_ALIASES = str.maketrans(
+    {"ɚ": "ə˞", "ɝ": "ɜ˞", "ᵻ": "ɪ\u0320", "ᵿ": "ʊ\u031f", "ß": "sː", "ł": "ɫ", "ı": "ɯ", "g": "ɡ"}
+)
 # Lacking one of these is nothing that sounds have in common: rules would otherwise be confined
 # to, say, the sounds that are not lateral whenever no example happened to have an l.
-_PRIVATIVE = ("delrel", "lat", "nas", "strid", "sg", "cg", "cor", "lab", "velaric", "long")
+_PRIVATIVE = (
+    *("delrel", "lat", "nas", "strid", "sg", "cg", "cor", "lab", "velaric", "long"),
+    *("dors", "central", "reduced", "tap", "epiglottal"),
+)
+_TONGUE_AND_LIPS = ("hi", "lo", "back", "round")
+# Length, aspiration, ejection, nasality, syllabicity and devoicing: standard features say it all.
+_PLAIN_DIACRITICS = "ːʰʼ\u0303\u0329\u032f\u0325"
+_DIAERESIS = "\u0308"
 
 
 @cache
-def _table() -> tuple[list[str], dict[str, str]]:
-    # Importing panphon takes a second and fails in an ASCII locale, so only its table is read.
-    spec = find_spec("panphon")
-    assert spec is not None and spec.origin is not None
-    header, *lines = (Path(spec.origin).parent / "data/ipa_all.csv").read_text("utf-8").splitlines()
-    rows = (line.partition(",") for line in lines)
-    return header.split(",")[1:], {symbol.replace("\u0361", ""): row for symbol, _, row in rows}
+def _table() -> dict[str, Values]:
+    """The values of each letter, and those that each diacritic (after ◌) changes."""
+    text = (files("pyp_jax") / "data/ipa-features.tsv").read_text("utf-8")
+    (_, *names), *rows = (line.split("\t") for line in text.splitlines())
+    return {
+        symbol: {
+            name: -1 if name in _PRIVATIVE and sign != "+" else _SIGNS[sign]
+            for name, sign in zip(names, signs, strict=True)
+            if sign
+        }
+        for symbol, *signs in rows
+    }
 
 
 def standard_names() -> list[str]:
     """The features that every IPA segment has or leaves unspecified."""
-    return [*_table()[0], "dors"]
+    return list(_table()["a"])
 
 
-def _listed(symbol: str) -> dict[str, int]:
-    names, rows = _table()
-    return dict(zip(names, (_SIGNS[sign] for sign in rows[symbol].split(",")), strict=True))
+def _feature_named_for(mark: str) -> Values:
+    name = unicodedata.name(mark, mark).removeprefix("COMBINING ").removeprefix("MODIFIER LETTER ")
+    return {f"with_{mark}" if mark.isalpha() else name.lower().replace(" ", "_"): 1}
 
 
-def describe(segment: str) -> dict[str, int] | None:
-    """A segment's features (1, 0, or -1 for unspecified), or None if it is not built on IPA.
+def _with_mark(values: Values, mark: str) -> Values:
+    """A segment's values after one more diacritic or letter."""
+    rows, is_vowel = _table(), values["syl"] == 1
+    if is_vowel and mark in rows and rows[mark]["cons"] == 0:
+        glide = {f"glide_{name}": rows[mark][name] for name in (*_TONGUE_AND_LIPS, "tense")}
+        is_plain = rows[mark]["syl"] == 1 and rows[mark]["central"] != 1
+        return values | {"diphthong": 1} | glide | ({} if is_plain else _feature_named_for(mark))
+    if mark == NON_SYLLABIC and "diphthong" in values:
+        return values
+    changes = rows.get("◌" + mark, {})
+    if is_vowel or 1 in (values["dors"], values["back"]):  # Or kʷ and qʷ would be one sound.
+        changes = {name: value for name, value in changes.items() if name not in _TONGUE_AND_LIPS}
+    if is_vowel and mark == _DIAERESIS:  # Spelled ä, ö and ü are front, and IPA's are central.
+        changes = {"back": 0, "central": -1}
+    changed = values | changes
+    if mark in _PLAIN_DIACRITICS and changed != values and changed not in rows.values():
+        return changed
+    return changed | _feature_named_for(mark)
 
-    The longest part that the table lists gives the standard features. Whatever is left, such as
-    an offglide or a tone mark, adds a feature of its own, so that nothing is lost.
+
+def describe(segment: str) -> Values | None:
+    """A segment's features, without its stress; or None if it is not built on IPA.
+
+    Its first letter or affricate gives the standard features, and diacritics alter them. Whatever
+    those cannot express, such as an offglide or a tone, adds a feature, so that nothing is lost.
 
     >>> describe("aɪ")["lo"], describe("aɪ")["diphthong"], describe("ж")
     (1, 1, None)
     """
-    rows, segment = _table()[1], unstressed(segment)
+    rows, segment = _table(), unstressed(segment)
     extra = {"capital": 1} if segment != segment.lower() else {}
-    rest = "".join(_ALIASES.get(c, c) for c in segment.lower().replace("g", "ɡ"))
-    if len(rest) > 1 and rest not in rows:
-        first = unicodedata.normalize("NFKD", rest[0])
-        if first in rows and _listed(first)["nas"] == 1 and rest[1] in rows:
+    rest = unicodedata.normalize("NFD", segment.lower().translate(_ALIASES))
+    if len(rest) > 1 and rest[1] in rows and rest not in rows:
+        first = rows.get(unicodedata.normalize("NFKD", rest[0]), {})
+        if first.get("nas") == 1 and rows[rest[1]]["son"] == 0:
             extra["prenasalised"], rest = 1, rest[1:]
-    head = next((rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in rows), None)
-    if head is None:
+        elif unicodedata.category(rest[0]) == "Lm":
+            extra[f"after_{rest[0]}"], rest = 1, rest[1:]
+    head = next((rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in rows), "◌")
+    if head.startswith("◌"):
         return None
-    while unicodedata.category(head[-1]) in ("Mn", "Lm") and rows.get(head[:-1]) == rows[head]:
-        head = head[:-1]  # The table knows the mark, but gives it no effect.
-    values = _listed(head)
-    if values["syl"] == 1 and "\u0308" in rest:
-        values["back"] = 0  # Spelled ä, ö and ü are front, and IPA's are central.
-    for character in rest[len(head) :]:
-        if character in rows and values["syl"] == 1 and _listed(character)["cons"] == 0:
-            glide = _listed(character)
-            extra |= {"diphthong": 1, "glide_back": glide["back"], "glide_hi": glide["hi"]}
-        elif character == "ː":
-            values["long"] = 1
-        elif character != NON_SYLLABIC or "diphthong" not in extra:
-            name = unicodedata.name(character, character).removeprefix("COMBINING ")
-            extra[
-                f"with_{character}" if character.isalpha() else name.lower().replace(" ", "_")
-            ] = 1
-    body = values["syl"] != 1 and values["cor"] != 1 and 1 in (values["hi"], values["back"])
-    absent = {name: -1 for name in _PRIVATIVE if values[name] != 1}
-    return values | absent | {"dors": 1 if body else -1} | extra
+    values = rows[head]
+    for mark in rest[len(head) :]:
+        values = _with_mark(values, mark)
+    return values | extra
 
 
 @cache

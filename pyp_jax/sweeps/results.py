@@ -25,7 +25,7 @@ from pyp_jax.tables.writing import write_table
 
 FORMAT_VERSION = 1
 MAX_VALUES = 200_000_000
-_PACKAGES = ("jax", "numpyro", "flax", "optax", "numpy", "xarray", "panphon")
+_PACKAGES = ("jax", "numpyro", "flax", "optax", "numpy", "xarray")
 _CANDIDATE = ("wug", "context", "form")
 _DIMENSIONS = {
     "classes": ["class"],

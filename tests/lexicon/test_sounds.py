@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 import pyp_jax as pj
+from pyp_jax.phonology.automatic import describe
+from pyp_jax.phonology.features import Features
 
 PAIRS = [("t͡ʃiːɡ", "t͡ʃiːɡd"), ("baɪ", "baɪd"), ("ⁿdãl", "ⁿdãld")]
 SEGMENTS = (("tʃ", "iː", "ɡ"), ("b", "aɪ"), ("ⁿd", "a\u0303", "l"))
@@ -57,6 +59,76 @@ def test_umlauts_are_front_and_no_mark_is_lost():
     assert len(set(features.rows.values())) == len(features.rows) == 8
     back = {s: row[features.names.index("back")] for s, row in features.rows.items()}
     assert [back[vowel + mark] for mark in ("", "\u0308") for vowel in "aou"] == [1, 1, 1, 0, 0, 0]
+
+
+LETTERS = (
+    "pbtdʈɖcɟkɡqɢʔmɱnɳɲŋɴʙrʀⱱɾɽɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦɬɮʋɹɻjɰlɭʎʟʘǀǃǂǁɓɗʄɠʛʍwɥʜʢʡɕʑɺɧɫ"
+    "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿ"
+)
+
+
+def test_distinct_sounds_have_distinct_features():
+    marks = ["", *"ːʰʷʲˠˤ\u0303\u0329\u0324\u032a"]
+    clusters = [
+        "kʼ",
+        "n̥",
+        "b̥",
+        "ɔ˞",
+        "ts",
+        "tʃ",
+        "tɕ",
+        "dz",
+        "dʒ",
+        "pf",
+        "kp",
+        "ⁿd",
+        "nj",
+        "aɪ",
+        "ai",
+        "aj",
+        "ɔɪ",
+        "ɔʏ",
+    ]
+    segments = [letter + mark for letter in LETTERS for mark in marks] + clusters
+    by_row = {}
+    for segment, row in Features.from_ipa(segments).rows.items():
+        by_row.setdefault(row, []).append(segment)
+    assert [tied for tied in by_row.values() if len(tied) > 1] == []
+
+
+def test_glottals_are_not_dorsal_and_low_central_vowels_are_back():
+    assert [s for s in "hɦʔħkɡxŋqt" if describe(s)["dors"] == 1] == list("kɡxŋq")
+    assert [describe(s)["back"] for s in "aɐɑeæ"] == [1, 1, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "segments"),
+    [
+        ("te_o", "t e̞"),
+        ("ta_T", "t a̋"),
+        ("at_}", "a t̚"),
+        ("ta_1", "t a ¹"),
+        ("J\\_<a_+", "ʄ a̟"),
+        ("t-Sat_Sa", "t ʃ a tʃ a"),
+    ],
+)
+def test_x_sampa_diacritics(text, segments):
+    lexicon = read([(text, text + "s")], alphabet="x-sampa")
+    assert lexicon.bases[0] == tuple(segments.split())
+    assert best(lexicon, text) == text + "s"
+
+
+def test_a_raised_nasal_follows_its_letter_unless_it_always_precedes_a_consonant():
+    assert read([("dⁿa", "dⁿata")]).bases[0] == ("dⁿ", "a")
+    assert read([("saⁿ", "saⁿta")]).forms[0] == ("s", "aⁿ", "t", "a")
+    assert read([("saⁿda", "saⁿdal")]).bases[0] == ("s", "a", "ⁿd", "a")
+
+
+def test_a_space_between_short_words_is_kept():
+    phrases = read([("go up", "god up"), ("do it", "dod it"), ("ko ta", "kod ta")])
+    assert (phrases.bases[0], best(phrases, "bo up")) == (tuple("ɡo up"), "bod up")
+    nouns = read([("okul", "okullar"), ("kat", "katlar")])
+    assert [best(nouns, wug) for wug in ("ak at", "a k a t")] == ["ak atlar", "akatlar"]
 
 
 def test_arpabet_and_x_sampa():
