@@ -29,10 +29,13 @@ def sweep(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Use a Dask cluster instead.")
     ] = None,
+    wait: Annotated[
+        float, Option(metavar="MINUTES", min=0, help="How long a cluster may have no workers.")
+    ] = 10,
 ) -> None:
-    """Run a model over a grid of settings. The status is 1 if any cell fails."""
+    """Run a model over a grid of settings. The status is 1 if any run fails."""
     pj.configure()
-    results = pj.sweep(spec, output, workers=workers, scheduler=scheduler)
+    results = pj.sweep(spec, output, workers=workers, scheduler=scheduler, wait=wait)
     log.info("Wrote %s and results.csv beside it", output / "results.nc")
     if (results["error"] != "").any():
         raise Exit(1)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_form, read_wug
 from pyp_jax.phonology.notation import Piece, Word
+from pyp_jax.runtime.arithmetic import arithmetic
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log, progress
@@ -58,6 +59,7 @@ class Model(ABC):
         lexicon: What it was trained on.
         seed: The seed of its random choices.
         arrays: What it learned, beyond the lexicon.
+        computed: The `device`, `precision` and `jax_settings` of its training, where known.
     """
 
     probabilistic: ClassVar[bool] = True
@@ -69,6 +71,7 @@ class Model(ABC):
 
     def __init__(self, learner: "Learner", lexicon: Lexicon, seed: int, arrays: Arrays) -> None:
         self.learner, self.lexicon, self.seed, self.arrays = learner, lexicon, seed, arrays
+        self.computed = arithmetic().attributes()
 
     def __repr__(self) -> str:
         return f"<{self.learner.name} model of {self.lexicon.summary()}>"

@@ -19,6 +19,11 @@ from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import protect, replacing
 
 FORMAT_VERSION = 1
+_NOTICE = (
+    "This file holds its whole lexicon, and may be shared only on that lexicon's terms. The "
+    "built-in English tables are under CC BY-SA 4.0 and derive from wordfreq (Robyn Speer, with "
+    "SUBTLEX), CMUdict, LemmInflect and Brill's lexicon: pass on pyp-jax's NOTICE.md with them."
+)
 
 # What a model did before it had a setting, where that is not the setting's default.
 _UNSTATED = {"mgl": {"repairs": "anywhere"}}
@@ -35,6 +40,8 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
         "settings": json.dumps(asdict(model.learner)),
         "seed": str(model.seed),
         "lexicon": model.lexicon.summary(),
+        "notice": _NOTICE,
+        **model.computed,
     }
     state = {
         name: ([f"{name}_axis{axis}" for axis in range(array.ndim)], array)
@@ -95,4 +102,6 @@ def load(path: str | os.PathLike[str]) -> Model:
         arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
     name = attributes["model"]
     saved = learner(name, _UNSTATED.get(name, {}) | json.loads(attributes["settings"]))
-    return saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)
+    model = saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)
+    model.computed = {name: attributes[name] for name in model.computed if name in attributes}
+    return model

@@ -67,10 +67,10 @@ def plot_sweep(results: xr.Dataset, variable: str = "score", x: str | None = Non
     keys = sorted(grid_of(results), key=lambda key: (key == "seed", -results.sizes[key]))
     table = (
         tidy(results, [variable])
-        .assign(cell="")
-        .query("metric == 'pearson'" if variable == "fit" else "cell == ''")
+        .assign(run="")
+        .query("metric == 'pearson'" if variable == "fit" else "run == ''")
     )
-    x = x or (keys[0] if keys else "cell")
+    x = x or (keys[0] if keys else "run")
     levels = table[x].unique().tolist()
     others = [key for key in keys if key not in (x, "seed")]
     panel, line = _PANEL_AND_LINE.get(variable, (None, None))
@@ -85,13 +85,13 @@ def plot_sweep(results: xr.Dataset, variable: str = "score", x: str | None = Non
     table["line"] = table[line] if line else settings
     groups = list(table.dropna(subset=variable).groupby("panel", sort=False))[:_PANELS]
     figure, grid = panels(len(groups), 3, 1.9)
-    for axes, (title, own) in zip(grid, groups, strict=True):
-        lines = own.groupby("line", sort=False)[variable].mean()
+    for axes, (title, rows) in zip(grid, groups, strict=True):
+        lines = rows.groupby("line", sort=False)[variable].mean()
         for label in (
             lines.nlargest(4) if variable in ("score", "class_probability") else lines
         ).index[:_LINES]:
             draw_line(
-                axes, over_seeds(own[own["line"] == label], [x], variable), x, levels, label=label
+                axes, over_seeds(rows[rows["line"] == label], [x], variable), x, levels, label=label
             )
         if variable in ("score", "class_probability"):
             top = max(1, table[variable].max())
@@ -116,12 +116,12 @@ def write_sweep_report(
 ) -> None:
     """Write one HTML page for a sweep's Dataset or folder. See `write_report`."""
     dataset = results if isinstance(results, xr.Dataset) else load_sweep(results)
-    cells = tidy(dataset, scalars_of(dataset))
-    cells = cells.astype({"pairs": "Int64"} if "pairs" in cells else {})
-    failed = int((cells["error"] != "").sum())
+    runs = tidy(dataset, scalars_of(dataset))
+    runs = runs.astype({"pairs": "Int64"} if "pairs" in runs else {})
+    failed = int((runs["error"] != "").sum())
     remark = (
-        f"{len(cells):,} cells, of which {failed:,} failed."
-        + f" The first {_ROWS:,} are listed." * (len(cells) > _ROWS)
+        f"{len(runs):,} runs, of which {failed:,} failed."
+        + f" The first {_ROWS:,} are listed." * (len(runs) > _ROWS)
     )
     used = [
         {"what": key, "settings": str(value)}
@@ -129,8 +129,13 @@ def write_sweep_report(
         for key, value in json.loads(dataset.attrs[name]).items()
     ]
     used += [
-        {"what": "data", "settings": ", ".join(str(v) for v in own.values() if v)}
-        for own in json.loads(dataset.attrs["inputs"])
+        {"what": "data", "settings": ", ".join(str(v) for v in read.values() if v)}
+        for read in json.loads(dataset.attrs["inputs"])
+    ]
+    used += [
+        {"what": name, "settings": dataset.attrs[name]}
+        for name in ("device", "precision", "jax_settings")
+        if name in dataset.attrs
     ]
     mean = f"Means over seeds with 95% intervals, in at most {_PANELS} panels."
     sections = {
@@ -139,11 +144,11 @@ def write_sweep_report(
         "Posterior": (
             b for name in ("discount", "class_prior") for b in _drawn(dataset, name, mean)
         ),
-        "Cells": iter(
-            [Block(remark=remark, table=cells.head(_ROWS).drop(columns=[] if failed else "error"))]
+        "Runs": iter(
+            [Block(remark=remark, table=runs.head(_ROWS).drop(columns=[] if failed else "error"))]
         ),
         "Inputs and versions": iter([Block(table=pd.DataFrame(used))]),
     }
     write_page(
-        path, "Sweep over " + (", ".join(grid_of(dataset)) or "one cell"), sections, figure_folder
+        path, "Sweep over " + (", ".join(grid_of(dataset)) or "one run"), sections, figure_folder
     )

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from pyp_jax.runtime.arithmetic import arithmetic
 from pyp_jax.runtime.files import replacing
 from pyp_jax.runtime.progress import log
 
@@ -34,13 +36,28 @@ def keep_stages(folder: Path | None) -> None:
 
 
 def digest(*parts: object) -> str:
-    """Hash arrays by their bytes and plain Python values by their `repr`."""
+    """Hash arrays and tables by their contents, and plain Python values by their `repr`."""
     result = hashlib.sha256()
     for part in parts:
-        if isinstance(part, np.ndarray):
+        if isinstance(part, np.ndarray) and part.dtype != object:
             result.update(f"{part.dtype}{part.shape}".encode() + part.tobytes())
+        elif isinstance(part, np.ndarray):
+            result.update(digest(part.tolist()).encode())
+        elif isinstance(part, dict):
+            result.update(digest(*chain.from_iterable(part.items())).encode())
+        elif hasattr(part, "to_csv"):  # The repr of a long DataFrame leaves out most of it.
+            result.update(digest(part.to_csv()).encode())
         else:
             result.update(repr(part).encode() + b"\0")
+    return result.hexdigest()
+
+
+def files_digest(package: Path) -> str:
+    """Changes with any of a package's code or data, but not with the system that checked it out."""
+    result = hashlib.sha256()
+    paths = [*package.rglob("*.py"), *package.glob("data/**/[!.]*.*")]
+    for name in sorted(path.relative_to(package).as_posix() for path in paths):
+        result.update(name.encode() + b"\0" + (package / name).read_bytes().replace(b"\r\n", b"\n"))
     return result.hexdigest()
 
 
@@ -49,12 +66,8 @@ def code_digest() -> str:
     """Changes with any edit to the package or upgrade of a numerical library."""
     from importlib.metadata import version
 
-    package = Path(__file__).parents[1]
-    sources = sorted([*package.rglob("*.py"), *package.glob("data/*.tsv")])
-    libraries = ("jax", "jaxlib", "numpy", "numpyro", "optax", "flax")
-    return digest(
-        *(np.frombuffer(path.read_bytes(), np.uint8) for path in sources), *map(version, libraries)
-    )
+    libraries = ("jax", "jaxlib", "numpy", "numpyro", "optax", "flax", "scipy")
+    return digest(files_digest(Path(__file__).parents[1]), *map(version, libraries))
 
 
 @contextmanager
@@ -99,10 +112,12 @@ def stages(
     A cache that is damaged, full or read-only costs time and nothing else.
     """
     known, used = _memory.get(({}, set()))
-    keys = [f"{name}-{digest(code_digest(), *own)[:32]}" for own in inputs]
+    keys = [f"{name}-{digest(code_digest(), *parts)[:32]}" for parts in inputs]
     used.update(keys)
-    for key in keys if _stages else ():
-        if key not in known and (stored := read_arrays(Path(_stages or "", f"{key}.npz"))):
+    # Only files are named for the device: a sweep hands stages in memory from one to another.
+    ending = f"-{digest(arithmetic())[:16]}.npz" if _stages else ""
+    for key in keys:
+        if _stages and key not in known and (stored := read_arrays(_stages / (key + ending))):
             known[key] = stored
     missing = {key: position for position, key in enumerate(keys) if key not in known}
     for key, arrays in zip(
@@ -111,7 +126,7 @@ def stages(
         known[key] = arrays
         try:
             if _stages:
-                write_arrays(_stages / f"{key}.npz", arrays)
+                write_arrays(_stages / (key + ending), arrays)
                 _evict(_stages)
         except OSError as error:
             log.warning("Could not write to the cache in %s: %s.", _stages, error.strerror)

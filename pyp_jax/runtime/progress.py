@@ -2,11 +2,26 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from threading import RLock
 from typing import Any
 
 log = logging.getLogger("pyp_jax")
+
+
+@contextmanager
+def quietly(least: int, *names: str) -> Iterator[None]:
+    """Drop the named loggers' messages below a level."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, names)}
+    for logger in levels:
+        logger.setLevel(least)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 @cache

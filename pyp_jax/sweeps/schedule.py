@@ -1,18 +1,21 @@
-"""The order of a sweep's work: each shared stage once, and then its cells."""
+"""The order of a sweep's work: each shared stage once, and then its runs."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
 
+from pyp_jax.runtime.arithmetic import Arithmetic, arithmetic
 from pyp_jax.runtime.cache import code_digest
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 from pyp_jax.sweeps import tasks
 from pyp_jax.sweeps.pools import Pool
-from pyp_jax.sweeps.spec import Cell
+from pyp_jax.sweeps.spec import Run
 from pyp_jax.sweeps.store import Store
 
 _LEARNERS_AT_ONCE = 64
+_SECONDS_BETWEEN_CHECKS = 1
 
 
 def _reason(error: BaseException) -> str:
@@ -21,9 +24,20 @@ def _reason(error: BaseException) -> str:
     )
 
 
-def share_here(cells: Mapping[str, Cell], store: Store) -> None:
+def arithmetic_of(pool: Pool) -> Arithmetic:
+    """How a cluster's workers compute, once they have this process's JAX settings."""
+    while True:
+        future = pool.submit(tasks.adopt, code_digest(), arithmetic().settings)
+        while not future.done():
+            pool.size()  # Which notices a cluster that is lost.
+            wait([future], timeout=_SECONDS_BETWEEN_CHECKS)
+        if not future.cancelled():
+            return future.result()
+
+
+def share_here(runs: Mapping[str, Run], store: Store) -> None:
     """If this machine has an accelerator or several devices, run the shared stages on them."""
-    groups = {key: cell for cell in cells.values() if (key := cell.shared_key)}
+    groups = {key: run for run in runs.values() if (key := run.shared_key)}
     if not groups:
         return
     from pyp_jax.lm.stacking import stacks_by_default
@@ -34,19 +48,21 @@ def share_here(cells: Mapping[str, Cell], store: Store) -> None:
         try:
             finished = tasks.share([groups[key] for key in some])
         except (InputError, RuntimeError) as error:
-            # One by one on the workers, only the cells at fault will fail.
+            # One by one on the workers, only the runs at fault will fail.
             log.warning("Training %d learners together failed (%s).", len(some), _reason(error))
             continue
         for key, shared in zip(some, finished, strict=True):
             store.keep_shared(key, shared)
 
 
-def run_cells(cells: Mapping[str, Cell], store: Store, pool: Pool) -> Iterator[tuple[str, str]]:
-    """Run cells into the store, yielding each one's key with why it failed, or with nothing."""
+def perform(
+    runs: Mapping[str, Run], store: Store, pool: Pool, expected: Arithmetic
+) -> Iterator[tuple[str, str]]:
+    """Do runs into the store, yielding each one's key with why it failed, or with nothing."""
     groups: dict[str | None, list[str]] = defaultdict(list)
     # The largest go first, so that no worker is left alone with a long task at the end.
-    for key in sorted(cells, key=lambda key: -(cells[key].tokens or 0)):
-        groups[cells[key].shared_key].append(key)
+    for key in sorted(runs, key=lambda key: -(runs[key].tokens or 0)):
+        groups[runs[key].shared_key].append(key)
     ready = deque(groups.pop(None, []))
     unshared = deque[str]()
     for group in filter(None, groups):
@@ -57,14 +73,16 @@ def run_cells(cells: Mapping[str, Cell], store: Store, pool: Pool) -> Iterator[t
         for _ in range(min(pool.size() - len(running), len(ready) + len(unshared))):
             if unshared:
                 key = unshared.popleft()
-                call: tuple = tasks.share, [cells[groups[key][0]]]
+                call: tuple[Any, ...] = tasks.share, [runs[groups[key][0]]]
             else:
-                cell = cells[key := ready.popleft()]
-                call = tasks.run, cell, store.shared(cell.shared_key or "")
-            running[pool.submit(tasks.in_worker, code_digest(), *call)] = key
-        for future in wait(running, timeout=10, return_when=FIRST_COMPLETED).done:
+                run = runs[key := ready.popleft()]
+                call = tasks.fit, run, store.shared(run.shared_key or "")
+            running[pool.submit(tasks.in_worker, code_digest(), expected, *call)] = key
+        for future in wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
             key = running.pop(future)
-            if error := future.exception():
+            if future.cancelled():  # As when Dask loses its scheduler, which the pool will report.
+                (unshared if key in groups else ready).append(key)
+            elif error := future.exception():
                 yield from ((lost, _reason(error)) for lost in groups.get(key, [key]))
             elif key in groups:
                 store.keep_shared(key, future.result()[0])

@@ -1,4 +1,4 @@
-"""A sweep's description, checked and unfolded into cells."""
+"""A sweep's description, checked and unfolded into runs."""
 
 import inspect
 import math
@@ -20,7 +20,7 @@ from pyp_jax.runtime.cache import code_digest, digest
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.tables.reading import read_text
 
-MAX_CELLS = 100_000
+MAX_RUNS = 100_000
 _READING = tuple(inspect.signature(read_lexicon).parameters)[1:]
 _OPTIONS = (
     "model",
@@ -39,7 +39,7 @@ _OTHER_KINDS |= dict.fromkeys(("columns", "judgement_columns"), Mapping)
 
 
 class Inputs(NamedTuple):
-    """The data of some cells, and a hash of its content."""
+    """The data of some runs, and a hash of its content."""
 
     lexicon: Lexicon
     wugs: list[Wug]
@@ -47,8 +47,8 @@ class Inputs(NamedTuple):
     digest: str
 
 
-class Cell(NamedTuple):
-    """One run."""
+class Run(NamedTuple):
+    """One point of the grid: a learner, and what it is fitted to."""
 
     inputs: Inputs
     learner: Learner
@@ -57,17 +57,16 @@ class Cell(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Changes with anything that could change the result."""
-        return digest(code_digest(), self.inputs.digest, *self[1:])[:32]
+        """Changes with the code, the data, the settings and the seed."""
+        return digest(code_digest(), self.inputs.digest, self.learner, self.tokens, self.seed)[:32]
 
     @property
     def shared_key(self) -> str | None:
-        """The same for cells that share a slow stage; None if there is none."""
+        """The same for runs that share a slow stage; None if there is none."""
         if (settings := self.learner.shared_settings()) is None:
             return None
-        return digest(code_digest(), self.inputs.digest, self.learner.name, settings, *self[2:])[
-            :32
-        ]
+        parts = self.inputs.digest, self.learner.name, settings, self.tokens, self.seed
+        return digest(code_digest(), *parts)[:32]
 
     def heard(self) -> Lexicon:
         """What the learner trains on."""
@@ -96,6 +95,12 @@ def _plain(value: Any) -> Any:
     return list(map(_plain, value)) if isinstance(value, list | tuple | range) else value
 
 
+def _repeats(levels: list[Any]) -> bool:
+    """Whether one of the first levels comes twice. DataFrames cannot be compared with `==`."""
+    plain = [level for level in levels if not hasattr(level, "to_csv")]
+    return any(plain.count(level) > 1 for level in plain[:1000])
+
+
 @dataclass
 class Spec:
     """Fixed values, the grid, and the folder that files are named from."""
@@ -117,16 +122,12 @@ class Spec:
         if not all(isinstance(table, Mapping) for table in tables):
             raise InputError("In a sweep, grid and settings must be tables: [grid].")
         size = math.prod(len(v) for v in tables[0].values() if isinstance(v, Sized))
-        if size > MAX_CELLS:
-            raise InputError(f"The grid has {size:,} cells; the limit is {MAX_CELLS:,}.")
+        if size > MAX_RUNS:
+            raise InputError(f"The grid has {size:,} runs; the limit is {MAX_RUNS:,}.")
         grid = {key.replace("-", "_"): _plain(levels) for key, levels in tables[0].items()}
         fixed = {key.replace("-", "_"): value for key, value in (values | dict(tables[1])).items()}
         for key, levels in grid.items():
-            if (
-                not isinstance(levels, list)
-                or not levels
-                or any(levels.count(v) > 1 for v in levels[:1000])
-            ):
+            if not isinstance(levels, list) or not levels or _repeats(levels):
                 raise InputError(f"Under [grid], {key} must be a list of different values.")
             if key in fixed:
                 raise InputError(f"{key} is given both under [grid] and outside it.")
@@ -169,19 +170,19 @@ class Spec:
             digest(lexicon.to_json(), listed, judgements and vars(judgements)),
         )
 
-    def cells(self) -> list[Cell]:
-        """Every cell, with the last key of the grid varying fastest. Files are read once."""
+    def runs(self) -> list[Run]:
+        """Every run, with the last key of the grid varying fastest. Files are read once."""
         read: dict[tuple, Inputs] = {}
-        cells = []
+        runs = []
         for levels in product(*self.grid.values()):
             values = self.fixed | dict(zip(self.grid, levels, strict=True))
             name = values.get("model", "pyp")
-            own = learner_class(str(name)).setting_names()
+            names = learner_class(str(name)).setting_names()
             # mgl has a setting named features, which as a truth value is not the data's option.
             settings = {
                 k: v
                 for k, v in values.items()
-                if k in own and (k != "features" or isinstance(v, bool))
+                if k in names and (k != "features" or isinstance(v, bool))
             }
             data = {
                 k: v
@@ -192,12 +193,12 @@ class Spec:
             if (identity := tuple(map(id, data.values()))) not in read:
                 read[identity] = self._inputs(data)
             tokens = _whole("tokens", values["tokens"], 1) if "tokens" in values else None
-            cells.append(
-                Cell(
+            runs.append(
+                Run(
                     read[identity],
                     learner(name, settings),
                     tokens,
                     _whole("seed", values.get("seed", 0), 0),
                 )
             )
-        return cells
+        return runs

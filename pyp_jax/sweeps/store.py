@@ -6,31 +6,42 @@ from pathlib import Path
 
 import numpy as np
 
-from pyp_jax.runtime.cache import read_arrays, write_arrays
+from pyp_jax.runtime.cache import digest, read_arrays, write_arrays
 from pyp_jax.runtime.files import write_text
 from pyp_jax.sweeps.tasks import Result, Shared
 
+_KEPT = "cells"  # The documented name of the folder of finished runs.
+
 
 class Store:
-    """Finished cells, and the shared stages of cells still to come."""
+    """Finished runs, and the shared stages of runs still to come.
 
-    def __init__(self, folder: Path) -> None:
-        self._cells, self._shared = folder / "cells", folder / "cells" / "shared"
-        self._cells.mkdir(parents=True, exist_ok=True)
+    Args:
+        folder: The sweep's.
+        arithmetic: How the work is computed. What was computed in another way is not found.
+    """
+
+    def __init__(self, folder: Path, arithmetic: object) -> None:
+        self._runs, self._shared = folder / _KEPT, folder / _KEPT / "shared"
+        self._arithmetic = digest(arithmetic)
+        self._runs.mkdir(parents=True, exist_ok=True)
+
+    def _name(self, key: str, suffix: str) -> str:
+        return digest(key, self._arithmetic)[:32] + suffix
 
     def result(self, key: str) -> Result | None:
-        """A cell's result, if it is there and whole."""
+        """A run's result, if it is there and whole."""
         with suppress(OSError, ValueError):
-            return json.loads((self._cells / f"{key}.json").read_text("utf-8"))
+            return json.loads((self._runs / self._name(key, ".json")).read_text("utf-8"))
         return None
 
     def keep_result(self, key: str, result: Result) -> None:
-        """Keep a cell's result."""
-        write_text(self._cells / f"{key}.json", json.dumps(result))
+        """Keep a run's result."""
+        write_text(self._runs / self._name(key, ".json"), json.dumps(result))
 
     def shared(self, key: str) -> Shared | None:
         """A shared stage, if it is there and whole."""
-        if (arrays := read_arrays(self._shared / f"{key}.npz")) is None:
+        if (arrays := read_arrays(self._shared / self._name(key, ".npz"))) is None:
             return None
         found = Shared({}, float(arrays.pop("seconds")))
         for name, array in arrays.items():
@@ -41,12 +52,16 @@ class Store:
     def keep_shared(self, key: str, shared: Shared) -> None:
         """Keep a shared stage."""
         arrays = {
-            f"{stage}.{part}": a for stage, own in shared.stages.items() for part, a in own.items()
+            f"{stage}.{part}": a
+            for stage, parts in shared.stages.items()
+            for part, a in parts.items()
         }
-        write_arrays(self._shared / f"{key}.npz", arrays | {"seconds": np.array(shared.seconds)})
+        write_arrays(
+            self._shared / self._name(key, ".npz"), arrays | {"seconds": np.array(shared.seconds)}
+        )
 
     def drop_shared(self) -> None:
-        """Delete the shared stages, which are large, once no cell needs them."""
+        """Delete the shared stages, which are large, once no run needs them."""
         for path in self._shared.glob(f"{'[0-9a-f]' * 32}.npz"):
             path.unlink(missing_ok=True)
         with suppress(OSError):

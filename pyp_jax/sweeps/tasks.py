@@ -1,25 +1,25 @@
 """What a worker does. Its arguments bring all that it needs, so no disk is shared."""
 
 import logging
+import math
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
+from pyp_jax.runtime.arithmetic import Arithmetic, arithmetic, set_options
 from pyp_jax.runtime.cache import Arrays, code_digest, remembering
 from pyp_jax.runtime.errors import InputError
-from pyp_jax.runtime.progress import log
+from pyp_jax.runtime.progress import log, quietly
 from pyp_jax.runtime.settings import configure
-from pyp_jax.sweeps.spec import Cell
+from pyp_jax.sweeps.spec import Run
 
 Result = dict[str, Any]
-"""A cell's `scalars`, and rows of `predictions`, `classes`, `wug_classes` and `fit`."""
-_FIT_REPLICATES = 500
+"""A run's `scalars`, and rows of `predictions`, `classes`, `wug_classes` and `fit`."""
 
 
 class Shared(NamedTuple):
@@ -29,38 +29,37 @@ class Shared(NamedTuple):
     seconds: float
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Refusals and convergence are recorded in the results, not repeated by every cell."""
-    level = log.level
-    log.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        log.setLevel(level)
-
-
-def in_worker(code: str, task: Any, *arguments: Any) -> Any:
-    """Run a task, provided that this process would give the client's own results."""
+def adopt(code: str, settings: dict[str, Any]) -> Arithmetic:
+    """Take on the client's JAX settings, if this process has its code. Say how it then computes."""
     if code != code_digest():
-        raise InputError(
-            "A worker's pyp-jax, JAX, NumPy, NumPyro, Flax or optax differs from the client's."
-        )
+        raise InputError("A worker's pyp-jax or numerical libraries differ from the client's.")
     configure()
-    with _quietly():
+    present = arithmetic().settings
+    set_options({name: value for name, value in settings.items() if value != present[name]})
+    return arithmetic()
+
+
+def in_worker(code: str, expected: Arithmetic, task: Any, *arguments: Any) -> Any:
+    """Run a task, provided that this process would give the same results as the others."""
+    if (found := adopt(code, expected.settings)) != expected:
+        raise InputError(
+            f"Workers differ: one has {found.attributes()}, and another {expected.attributes()}."
+        )
+    # Refusals and convergence are in the results, and need no notice from each run.
+    with quietly(logging.ERROR, log.name):
         return task(*arguments)
 
 
-def share(cells: Sequence[Cell]) -> list[Shared]:
-    """The slow stage of each of some cells of one model, computed together."""
+def share(runs: Sequence[Run]) -> list[Shared]:
+    """The slow stage of each of some runs of one model, computed together."""
     start, known = time.perf_counter(), dict[str, Arrays]()
-    fits = [(cell.learner, cell.heard(), cell.seed) for cell in cells]
+    fits = [(run.learner, run.heard(), run.seed) for run in runs]
     with remembering(known):
-        cells[0].learner.share(fits)
-    seconds, found = (time.perf_counter() - start) / len(cells), []
-    for fit in fits:
+        runs[0].learner.share(fits)
+    seconds, found = (time.perf_counter() - start) / len(runs), []
+    for one in fits:
         with remembering(known) as used:
-            cells[0].learner.share([fit])
+            runs[0].learner.share([one])
         found.append(Shared({key: known[key] for key in used}, seconds))
     return found
 
@@ -75,7 +74,7 @@ def _peak_megabytes() -> float:
     )
 
 
-def _posterior(model: Model, cell: Cell) -> Result:
+def _posterior(model: Model, run: Run) -> Result:
     """For a model with parts, only the worst of their convergence."""
     sampled = [part for part in model.named_parts().values() if isinstance(part, PitmanYorModel)]
     if not sampled:
@@ -92,8 +91,8 @@ def _posterior(model: Model, cell: Cell) -> Result:
         "scalars": scalars,
         "classes": model.class_prior().rename(columns=names).to_dict("records"),
     }
-    if cell.inputs.wugs:
-        table = model.predict_classes(cell.inputs.wugs).dropna(subset="score")
+    if run.inputs.wugs:
+        table = model.predict_classes(run.inputs.wugs).dropna(subset="score")
         table = table.merge(model.predictive(table["wug"].unique().tolist()))
         table = table.rename(columns={"wug": "nonce", "score": "class_probability"})
         result["wug_classes"] = table[["nonce", "class", "class_probability", "log_base"]].to_dict(
@@ -102,26 +101,31 @@ def _posterior(model: Model, cell: Cell) -> Result:
     return result
 
 
-def run(cell: Cell, shared: Shared | None) -> Result:
-    """Fit one cell, and describe the model."""
+def _predictions(model: Model, run: Run) -> list[dict[str, Any]]:
+    """The model's rows, each with the attributes that it used, and whether its wug was refused."""
+    used = [name for name in model.learner.condition if name in model.columns()]
+    return [
+        {name: row[name] for name in ("wug", "form", "score", "low", "high")}
+        | {
+            "cell": row.get("cell", ""),
+            "attributes": {name: row.get(name, "") for name in used},
+            "refused": math.isnan(row["score"]) and row["why"] != "no rule applies",
+        }
+        for row in model.records(run.inputs.wugs)
+    ]
+
+
+def fit(run: Run, shared: Shared | None) -> Result:
+    """Fit one run, and describe the model."""
     start = time.perf_counter()
     with remembering(dict(shared.stages) if shared else {}):
-        model = cell.learner.assemble(cell.heard(), cell.seed, None)
-    result = _posterior(model, cell)
-    context = [
-        name
-        for name in model.columns()
-        if name not in ("wug", "form", "class", "score", "low", "high", "why")
-    ]
-    result["predictions"] = [
-        {"context": " ".join(row.get(name, "") for name in context).strip()}
-        | {name: row[name] for name in ("wug", "form", "score", "low", "high")}
-        for row in model.records(cell.inputs.wugs)
-    ]
-    if cell.inputs.judgements is not None:
+        model = run.learner.assemble(run.heard(), run.seed, None)
+    result = _posterior(model, run)
+    result["predictions"] = _predictions(model, run)
+    if run.inputs.judgements is not None:
         from pyp_jax.people.fit import CEILING, evaluate
 
-        summary = evaluate(model, cell.inputs.judgements, _FIT_REPLICATES).summary
+        summary = evaluate(model, run.inputs.judgements, seed=run.seed).summary
         names = {"class": "item_class", "value": "fit", "low": "fit_low", "high": "fit_high"}
         summary = summary[summary["model"] != CEILING].rename(columns=names)
         result["fit"] = summary[["group", "metric", *names.values()]].to_dict("records")

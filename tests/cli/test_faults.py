@@ -136,7 +136,7 @@ def test_ctrl_c_stops_quietly_and_writes_nothing_by_halves(start, write, tmp_pat
         spec = write(
             "spec.toml", f'model = "ending"\nwugs = ["splink"]\n[grid]\nseed = {list(range(100))}'
         )
-        process, sign = start("sweep", spec, "-o", tmp_path / "out"), "cells are done"
+        process, sign = start("sweep", spec, "-o", tmp_path / "out"), "runs are done"
     next(line for line in process.stderr if sign in line)
     os.killpg(process.pid, signal.SIGINT)
     assert ending(process) == (130, "Interrupted.")

@@ -1,5 +1,6 @@
 import os
 
+import jax
 import numpy as np
 import pytest
 
@@ -61,3 +62,13 @@ def test_the_oldest_entries_make_room(folder, monkeypatch):
     monkeypatch.setattr("pyp_jax.runtime.cache.MAX_BYTES", 2 * first.stat().st_size)
     assert [stage("s", (n,), compute)["x"][0] for n in (1, 2, 1, 2, 0)] == [2, 3, 2, 3, 4]
     assert len(calls) == 4
+
+
+def test_a_stage_is_not_reused_at_another_precision_or_on_another_device(folder, monkeypatch):
+    _, compute = counting()
+    assert stage("s", (), compute)["x"] == 1
+    with jax.enable_x64(True):
+        assert stage("s", (), compute)["x"] == 2
+    assert stage("s", (), compute)["x"] == 1
+    monkeypatch.setattr("pyp_jax.runtime.arithmetic._device", lambda: "NVIDIA H100")
+    assert stage("s", (), compute)["x"] == 3

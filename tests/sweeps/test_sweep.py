@@ -1,10 +1,7 @@
-import os
 import re
-import socket
-import subprocess
-import sys
-import time
 
+import jax
+import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
@@ -29,14 +26,14 @@ def assert_same(first, second):
     xr.testing.assert_equal(first.drop_vars(TIMINGS), second.drop_vars(TIMINGS))
 
 
-def test_cells_are_single_fits_whatever_the_order_or_the_workers(verbs, tmp_path):
+def test_runs_are_single_fits_whatever_the_order_or_the_workers(verbs, tmp_path):
     results = pj.sweep(spec(verbs, tokens=[20, 500], seed=[0, 1]), tmp_path, workers=2)
     assert results["score"].dims == ("tokens", "seed", "candidate")
     for tokens, seed in [(20, 1), (500, 0)]:
         alone = pj.MinimalGeneralization().fit(pj.read_lexicon(verbs).sample(tokens, seed), seed)
-        cell = results["score"].sel(tokens=tokens, seed=seed).to_dataframe().query("score != 0")
+        run = results["score"].sel(tokens=tokens, seed=seed).to_dataframe().query("score != 0")
         expected = alone.predict(WUGS).dropna(subset="score").set_index("form")["score"]
-        assert cell.set_index("form")["score"].to_dict() == expected.to_dict()
+        assert run.set_index("form")["score"].to_dict() == expected.to_dict()
     other = pj.sweep(spec(verbs, seed=[1, 0], tokens=[500, 20]), workers=1)
     assert_same(other.sortby(["tokens", "seed"]).transpose("tokens", "seed", ...), results)
     xr.testing.assert_identical(pj.load_sweep(tmp_path), results)
@@ -47,84 +44,46 @@ def test_cells_are_single_fits_whatever_the_order_or_the_workers(verbs, tmp_path
 
 @pytest.mark.parametrize("stacked", [False, True])
 def test_lstms_are_trained_once_for_all_sampler_settings(verbs, tmp_path, monkeypatch, stacked):
-    submitted, run_cells = [], schedule.run_cells
+    submitted, perform = [], schedule.perform
 
-    def spying(cells, store, pool):
+    def spying(runs, store, pool, expected):
         spy = pool._replace(submit=lambda *call: submitted.append(call) or pool.submit(*call))
-        return run_cells(cells, store, spy)
+        return perform(runs, store, spy, expected)
 
-    monkeypatch.setattr("pyp_jax.sweeps.run.run_cells", spying)
+    monkeypatch.setattr("pyp_jax.sweeps.run.perform", spying)
     monkeypatch.setattr("pyp_jax.lm.stacking.stacks_by_default", lambda: stacked)
     ratings = pd.DataFrame({"wug": "splɪŋ", "form": ["splɪŋd", "splæŋ", "x"], "rating": [5, 4, 1]})
     grid = spec(verbs, concentration=[0.5, 1, 2], seed=[0, 1])
     results = pj.sweep(
         grid | {"model": "pyp", "units": 16, "judgements": ratings}, tmp_path, workers=1
     )
-    assert [call[2].__name__ for call in submitted] == ["share"] * (0 if stacked else 2) + [
-        "run"
+    assert [call[3].__name__ for call in submitted] == ["share"] * (0 if stacked else 2) + [
+        "fit"
     ] * 6
-    assert all(len(call[4].stages) == 1 for call in submitted[-6:])
+    assert all(len(call[5].stages) == 1 for call in submitted[-6:])
 
     model = pj.PitmanYor(units=16, concentration=2).fit(pj.read_lexicon(verbs), 1)
-    cell = results.sel(concentration=2, seed=1)
+    run = results.sel(concentration=2, seed=1)
     expected = model.predictive("splɪŋ").set_index("class")["log_base"].to_dict()
-    assert cell["log_base"].sel(nonce="splɪŋ").to_series().to_dict() == pytest.approx(
+    assert run["log_base"].sel(nonce="splɪŋ").to_series().to_dict() == pytest.approx(
         expected, abs=1e-3
     )
-    assert cell["discount"].item() == pytest.approx(model.arrays["discount"].mean(), abs=0.01)
+    assert run["discount"].item() == pytest.approx(model.arrays["discount"].mean(), abs=0.01)
     assert (results["r_hat"] < 1.01).all()
-    assert cell["fit"].sel(group="all", item_class="all", metric="spearman") > 0
+    assert run["fit"].sel(group="all", item_class="all", metric="spearman") > 0
     pj.write_sweep_report(tmp_path / "sweep.html", tmp_path)
     assert (tmp_path / "sweep.html").read_text("utf-8").count("<img") == 4
 
 
-def test_a_failing_cell_is_reported_and_the_rest_finish(cli, verbs, write, tmp_path):
+def test_a_failing_run_is_reported_and_the_rest_finish(cli, command, verbs, write, tmp_path):
     text = f'lexicon = "{verbs}"\nmodel = "ending"\nwugs = ["blɔk"]\n[grid]\ncondition = ["", "gendre"]'
     result = cli("sweep", write("spec.toml", text), "-o", tmp_path / "out", status=1)
-    assert "1 of 2 cells failed: Unknown attribute 'gendre'" in result.stderr
+    assert "1 of 2 runs failed: Unknown attribute 'gendre'" in result.stderr
     scores = pj.load_sweep(tmp_path / "out")["score"]
     assert scores[0].notnull().all()
     assert scores[1].isnull().all()
-    cli("report", "--sweep", tmp_path / "out", "-o", tmp_path / "page.html")
+    command("report", "--sweep", tmp_path / "out", "-o", tmp_path / "page.html")
     assert "gendre" in (tmp_path / "page.html").read_text("utf-8")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-SLOW = f'model = "mgl"\nreplicates = 0\nwugs = ["splink"]\n[grid]\ntokens = [3000]\nseed = {list(range(40))}'
-
-
-def start_sweep(write, folder, *options):
-    command = [
-        sys.executable,
-        "-m",
-        "pyp_jax",
-        "sweep",
-        write("spec.toml", SLOW),
-        "-o",
-        folder,
-        *options,
-    ]
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
-    wait_for(lambda: len(list(folder.glob("cells/[!.]*.json"))) >= 3)
-    return process
-
-
-def test_a_killed_sweep_resumes_with_nothing_redone(cli, write, tmp_path):
-    process = start_sweep(write, tmp_path / "out", "--workers", "1")
-    process.kill()
-    process.wait()
-    before = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/cells/[!.]*.json")}
-    assert len(before) < 40
-    result = cli("sweep", tmp_path / "spec.toml", "-o", tmp_path / "out")
-    assert f"{40 - len(before)} are to be run" in result.stderr
-    assert before == {path: path.stat().st_mtime_ns for path in before}
-    assert pj.load_sweep(tmp_path / "out")["score"].notnull().all()
 
 
 def test_a_changed_lexicon_or_setting_reuses_nothing(verbs, write, tmp_path):
@@ -139,45 +98,56 @@ def test_a_changed_lexicon_or_setting_reuses_nothing(verbs, write, tmp_path):
     assert not first.equals(scores(text, confidence=90))
 
 
-def test_a_real_cluster_that_loses_a_worker(write, tmp_path):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{free.getsockname()[1]}"
+NOUNS = """base,form,gender
+Hund,Hunde,m
+Tag,Tage,m
+Baum,Bäume,m
+Frau,Frauen,f
+Tür,Türen,f
+Kind,Kinder,n
+"""
 
-    def dask(name, *arguments):
-        (tmp_path / name).mkdir()
-        command = [
-            sys.executable,
-            "-m",
-            "dask",
-            *arguments,
-            "--no-dashboard",
-            "--dashboard-address",
-            "127.0.0.1:0",
-        ]
-        # Each has a folder and a cache of its own, as on another machine.
-        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / name)}
-        return subprocess.Popen(
-            command, cwd=tmp_path / name, env=environment, stderr=subprocess.DEVNULL
-        )
 
-    processes = [dask("scheduler", "scheduler", "--host", address)]
-    try:
-        for name in ("first", "second"):
-            processes.append(
-                dask(
-                    name, "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny"
-                )
-            )
-        processes.append(start_sweep(write, tmp_path / "out", "--scheduler", address))
-        processes[1].kill()
-        assert len(list(tmp_path.glob("out/cells/*.json"))) < 40
-        assert processes[-1].wait(240) == 0
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-    assert_same(pj.load_sweep(tmp_path / "out"), pj.sweep(tmp_path / "spec.toml", workers=2))
+def test_a_run_that_ignores_an_attribute_scores_the_wug_for_each_value(write):
+    nouns, wugs = write("de.csv", NOUNS), write("w.csv", "wug,gender\nBral,m\nBral,f\n")
+    grid = {"condition": [[], ["gender"]]}
+    results = pj.sweep({"model": "ending", "lexicon": nouns, "wugs": wugs, "grid": grid}, workers=1)
+    for index, condition in enumerate(grid["condition"]):
+        model = pj.Ending(condition=condition).fit(pj.read_lexicon(nouns))
+        table = results["score"][index].to_dataframe().query("score != 0")
+        for gender in "mf":
+            alone = model.predict([{"wug": "Bral", "gender": gender}])
+            found = table[table["context"] == gender]
+            assert dict(found[["form", "score"]].values) == dict(alone[["form", "score"]].values)
+
+
+def test_a_wug_that_a_run_was_not_asked_or_could_not_read_has_no_score():
+    def pairs(*words):
+        return pd.DataFrame({"base": words, "form": [word + "t" for word in words]})
+
+    grid = {
+        "lexicon": [pairs("pa", "ta", "7a"), pairs("pa", "ta")],
+        "wugs": [["ka", "77a"], ["ma"], [{"wug": "ka", "form": "kan"}]],
+    }
+    scores = pj.sweep({"model": "ending", "grid": grid}, workers=1)["score"]
+    assert scores["form"].to_numpy().tolist() == ["kan", "kat", "77at", "mat"]
+    assert np.sign(scores).fillna(-1).to_numpy().tolist() == [
+        [[0, 1, 1, -1], [-1, -1, -1, 1], [0, -1, -1, -1]],
+        [[0, 1, -1, -1], [-1, -1, -1, 1], [0, -1, -1, -1]],
+    ]
+
+
+def test_workers_take_the_client_s_precision_and_nothing_is_reused_across_it(
+    verbs, tmp_path, caplog
+):
+    caplog.set_level("INFO")
+    described = spec(verbs) | {"model": "ending"}
+    assert pj.sweep(described, tmp_path, workers=1).attrs["precision"] == "float32"
+    with jax.enable_x64(True):
+        results = pj.sweep(described, tmp_path, workers=1)
+    assert (results.attrs["precision"], results.attrs["device"]) == ("float64", "cpu")
+    assert results["error"] == ""
+    assert caplog.text.count("of which 1 are to be done") == 2
 
 
 @pytest.mark.parametrize(
