@@ -1,88 +1,107 @@
 """`pyp-jax evaluate`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import pyp_jax as pj
-from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
-from pyp_jax.cli.output import show
+from pyp_jax.cli.options import Format, Saved, Training, trains
+from pyp_jax.cli.output import show, show_all
+from pyp_jax.cli.studies import (
+    Export,
+    FigureFile,
+    Folds,
+    JudgementColumns,
+    ScoreFiles,
+    Task,
+    Tune,
+    open_entrants,
+    open_studies,
+)
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
-    from pyp_jax.people.judgements import Judgements
-
-Task = Annotated[
-    Literal["rating", "production", "choice"] | None,
-    Option(help="What people did. [default: by the columns]", show_default=False),
-]
-JudgementColumns = Annotated[
-    str | None, Option(metavar="ROLE=NAME,...", help="The judgements' columns: wug=item,rating=4")
-]
+    from pyp_jax.people.benchmark import Benchmark
+    from pyp_jax.people.fit import Evaluation
 
 
-def open_judgements(
-    source: str, task: Task, columns: str | None, training: Training, saved: Path | None
-) -> "Judgements":
-    """Read judgements, say how, and default to the lexicon that goes with a named set."""
-    judgements = pj.read_judgements(source, task=task, columns=columns, encoding=training.encoding)
-    log.info("\n  ".join([judgements.summary(), *judgements.notes]))
-    if not saved:
-        training.lexicon = training.lexicon or judgements.lexicon or None
-    return judgements
+def _show_one(result: "Evaluation", style: str) -> None:
+    from pyp_jax.report.summaries import underived_note, wide
+
+    log.info(underived_note(result))
+    if style == "table":
+        show_all([wide(result.summary), wide(result.summary, differences=True), result.settings])
+    else:
+        show(result.summary.to_dict("records"), style)
+
+
+def _show_several(result: "Benchmark", style: str) -> None:
+    from pyp_jax.report.summaries import by_study
+
+    if style == "table":
+        log.info("Within-class r, with 95% intervals over wugs:")
+        show_all([by_study(result), by_study(result, differences=True)])
+    else:
+        show(result.summary.to_dict("records"), style)
+
+
+def _held_out(training: Training, folds: int, style: str) -> None:
+    from pyp_jax.report.summaries import wide
+
+    summary = pj.held_out(training.learners(), training.data, folds, training.seed)
+    if style == "table":
+        show_all([wide(summary), wide(summary, differences=True)])
+    else:
+        show(summary.to_dict("records"), style)
 
 
 @trains
 def evaluate(
     training: Training,
-    source: Annotated[
-        str | None,
+    sources: Annotated[
+        list[str] | None,
         Argument(
-            metavar="JUDGEMENTS",
-            help="A file or a data set's name. Without it: held-out accuracy.",
+            metavar="[JUDGEMENTS]...",
+            help="Files, folders or studies' names; benchmark names twelve. With none: held-out "
+            "accuracy.",
             show_default=False,
         ),
     ] = None,
     task: Task = None,
     judgement_columns: JudgementColumns = None,
-    export: Annotated[
-        Path | None,
-        Option(
-            "--export",
-            "-o",
-            metavar="FILE",
-            dir_okay=False,
-            callback=table_file,
-            help="Write your rows with each model's score.",
-        ),
-    ] = None,
-    folds: Annotated[int, Option(metavar="K", help="For held-out accuracy.")] = 5,
+    scores: ScoreFiles = None,
+    tune: Tune = None,
+    folds: Folds = 5,
+    export: Export = None,
+    figure: FigureFile = None,
     saved: Saved = None,
     style: Format = "table",
 ) -> None:
     """Compare models with human judgements, or on held-out words. --model may be repeated."""
-    from pyp_jax.report.summaries import underived_note, wide
-
-    if source is None:
-        if saved or export:
+    if not sources:
+        if saved or export or scores or tune or figure:
             raise InputError(
-                "--from and --export need judgements. Held-out accuracy trains afresh."
+                "--from, --scores, --tune, --export and --figure need judgements. Held-out "
+                "accuracy trains afresh."
             )
-        summary = pj.held_out(training.learners(), training.data, folds, training.seed)
+        _held_out(training, folds, style)
+        return
+    entrants = open_entrants(training, saved, scores, tune, folds)
+    studies = open_studies(sources, task, judgement_columns, training, entrants)
+    if len(studies) > 1:
+        if export:
+            raise InputError("--export takes one study at a time.")
+        several = pj.benchmark(entrants, studies, seed=training.seed)
+        _show_several(several, style)
+        drawn = figure and pj.plot_benchmark(several)
     else:
-        judgements = open_judgements(source, task, judgement_columns, training, saved)
-        result = pj.evaluate(training.models(saved), judgements, seed=training.seed)
-        log.info(underived_note(result))
-        summary = result.summary
+        result = pj.evaluate(entrants, studies[0], seed=training.seed)
+        _show_one(result, style)
+        drawn = figure and pj.plot_fit(result)
         if export:
             pj.write_table(result.trials, export)
             log.info("Wrote %s", export)
-    if style != "table":
-        show(summary.to_dict("records"), style)
-        return
-    show(wide(summary).to_dict("records"))
-    if len(differences := wide(summary, differences=True)):
-        print()
-        show(differences.to_dict("records"))
+    if figure and drawn:
+        pj.save_figure(drawn, figure)
+        log.info("Wrote %s", figure)

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import pyp_jax as pj
-from pyp_jax.cli.evaluate import JudgementColumns, Task, open_judgements
 from pyp_jax.cli.options import Format, Training, trains
 from pyp_jax.cli.output import show
+from pyp_jax.cli.studies import JudgementColumns, Task, open_judgements
 from pyp_jax.runtime.progress import log
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pyp_jax.runtime.files import protect, writing_to
 
-OUTPUTS = ("output", "export", "figures")
+OUTPUTS = ("output", "export", "figure", "figures")
 """What a command calls its parameters that name a file or a folder to write."""
 
 

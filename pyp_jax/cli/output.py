@@ -85,3 +85,10 @@ def show(rows: Rows, style: str = "table", columns: Sequence[str] | None = None)
             print(",\n " if index else "[", json.dumps(clean, ensure_ascii=False), sep="", end="")
         print("]")
     sys.stdout.flush()
+
+
+def show_all(tables: Iterable[Any]) -> None:
+    """Print the DataFrames that have rows, with a blank line between them."""
+    for index, table in enumerate(table for table in tables if len(table)):
+        print("\n" * bool(index), end="")
+        show(table.to_dict("records"))

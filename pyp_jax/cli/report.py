@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 import pyp_jax as pj
-from pyp_jax.cli.evaluate import JudgementColumns, Task, open_judgements
 from pyp_jax.cli.options import Saved, Training, trains
+from pyp_jax.cli.studies import JudgementColumns, Task, open_judgements
 from pyp_jax.cli.wug import Typed, WugFile, announced, gather_wugs
 from pyp_jax.runtime.progress import log
 

@@ -10,7 +10,7 @@ import numpyro
 import numpyro.distributions as dist
 from numpyro.infer import MCMC, NUTS
 
-from pyp_jax.people.fit import LAPSE
+from pyp_jax.people.items import LAPSE
 from pyp_jax.runtime.cache import Arrays
 
 _CHAINS, _WARMUP, _DRAWS = 4, 300, 500

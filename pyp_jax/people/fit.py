@@ -1,32 +1,38 @@
-"""How well models fit human judgements."""
+"""How well models fit one set of human judgements, item by item."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from pyp_jax.learners.model import Model
-from pyp_jax.people.ceiling import human_values, noise_ceiling, split_halves
-from pyp_jax.people.judgements import Judgements, read_judgements
-from pyp_jax.people.scoring import score, trials_of
+from pyp_jax.people.ceiling import Noise, noise_ceiling, sampling_noise
+from pyp_jax.people.entrants import Entrants, score_study
+from pyp_jax.people.export import exported
+from pyp_jax.people.items import Items, Scored, item_classes, items_of, with_lapses
+from pyp_jax.people.judgements import Judgements
 from pyp_jax.people.statistics import (
+    ALL,
+    CEILING,
+    CHANCE,
     COLUMNS,
+    Weights,
     compare,
+    estimate,
     in_batches,
     pearson,
     regression_log_likelihood,
     resample,
     spearman,
+    within_class_r,
 )
-from pyp_jax.runtime.errors import InputError
+from pyp_jax.people.studies import Study, read_study
 from pyp_jax.tables.reading import Source
 
-LAPSE = 0.01
-"""The share of answers taken to be random, so that one underived form is not impossible."""
-CEILING = "noise ceiling"
-ALL = "all"
+HEADLINE = "within_class_r"
 _LEAST_ITEMS = 3
+Rows = Iterator[dict[str, Any]]
 
 
 class Evaluation(NamedTuple):
@@ -35,10 +41,13 @@ class Evaluation(NamedTuple):
     Attributes:
         summary: A row for each `group`, `class`, `metric` and `model`, with `n` items, the `value`
             and its 95% interval. A row with a `versus` is the paired difference from that model.
-        items: Each wug and form, with the `human` value and each model's prediction of it.
-        trials: The user's own rows, with a column of scores for each model.
+        items: Each wug and form, with the `human` value and each model's prediction of it. Of two
+            complementary options, only the one that is `counted` enters correlations.
+        trials: The user's own rows, with each model's predictors.
         underived: The forms that no model derives, with how many `answers` each has.
         task: What people did.
+        settings: For each `Tuned` model, the `settings` that were tried, their `within_class_r`
+            with no wug held out, and how many `folds` chose them.
     """
 
     summary: pd.DataFrame
@@ -46,6 +55,7 @@ class Evaluation(NamedTuple):
     trials: pd.DataFrame
     underived: pd.DataFrame
     task: str
+    settings: pd.DataFrame
 
     @property
     def models(self) -> list[str]:
@@ -53,146 +63,136 @@ class Evaluation(NamedTuple):
         return list(self.items.columns[self.items.columns.get_loc("human") + 1 :])
 
 
-def by_name(models: Any) -> dict[str, Any]:
-    """Models or learners by name, from one, a list or a mapping. Repeated names are numbered."""
-    if isinstance(models, Mapping):
-        return dict(models)
-    named: dict[str, Any] = {}
-    for model in models if isinstance(models, Sequence) else [models]:
-        name = model.learner.name if isinstance(model, Model) else model.name
-        named[f"{name}-{len(named) + 1}" if name in named else name] = model
-    return named
+def within_class_samples(
+    table: pd.DataFrame, expected: pd.DataFrame, weights: Weights
+) -> dict[str, np.ndarray]:
+    """Each model's within-class r, in each resampling of items with a `class` and a `human`."""
+    metric = partial(within_class_r, classes=pd.factorize(table["class"])[0])
+    human = table["human"].to_numpy()
+    return {
+        name: in_batches(metric, column.to_numpy(float), human, weights)
+        for name, column in expected.items()
+    }
 
 
-def item_classes(items: pd.DataFrame) -> list[str]:
-    """The classes of some items: regular first, then by name."""
-    return sorted(set(items["class"]), key=lambda label: (label != "regular", label))
+def _ceiling(noise: np.ndarray, table: pd.DataFrame, weights: Weights) -> dict[str, Any]:
+    metric = partial(noise_ceiling, classes=pd.factorize(table["class"])[0])
+    samples = in_batches(metric, noise, table["human"].to_numpy(), weights)
+    return {"model": CEILING, "versus": "", **estimate(samples)}
 
 
-def _items(
-    trials: pd.DataFrame, names: list[str], judgements: Judgements
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The things compared, with each model's score or probability; and the item of each trial."""
-    forms = trials.sort_values("form").drop_duplicates(["query", "key"]).copy()
-    for name in names:
-        forms[name] = forms[f"{'score' if judgements.task == 'rating' else 'propensity'}:{name}"]
-        if judgements.task != "rating":
-            offered = forms.groupby("query")[name]
-            total = (
-                offered.transform("sum") if judgements.task == "choice" else forms[f"total:{name}"]
-            )
-            forms[name] = (forms[name] / total).where(total > 0, 1 / offered.transform("size"))
-    identity = ["query", "class" if judgements.by_class else "key"]
-    first = dict.fromkeys({"wug", "form", "class"} - set(identity), "first")
-    items = forms.groupby(identity).agg(first | dict.fromkeys(names, "sum")).reset_index()
-    if judgements.by_class:
-        items["form"] = items["class"]
-    numbers = pd.MultiIndex.from_frame(items[identity]).get_indexer(
-        pd.MultiIndex.from_frame(trials[identity])
-    )
-    return items, numbers
-
-
-def _figures(
-    items: pd.DataFrame,
-    names: list[str],
-    halves: np.ndarray | None,
-    rated: bool,
-    weights: np.ndarray,
-) -> Iterator[dict[str, Any]]:
-    labels = [label for label in item_classes(items) if label]
-    subsets = {label: (items["class"] == label).to_numpy() for label in labels if len(labels) > 1}
-    choices = items.groupby("query")["query"].transform("size").to_numpy()
-    for label, chosen in ({ALL: np.ones(len(items), bool)} | subsets).items():
+def _correlations(items: Items, noise: Noise | None, weights: Weights) -> Rows:
+    counted = items.table["counted"].to_numpy()
+    table, expected, weights = items.table[counted], items.expected[counted], weights[:, counted]
+    labels = {"class": ALL, "metric": HEADLINE, "n": len(table)}
+    yield from compare(within_class_samples(table, expected, weights), labels)
+    if noise:
+        yield labels | _ceiling(noise.within, table, weights)
+    subsets = {ALL: np.ones(len(table), bool)}
+    if len(classes := [label for label in item_classes(table) if label]) > 1:
+        subsets |= {label: (table["class"] == label).to_numpy() for label in classes}
+    for label, chosen in subsets.items():
         if label != ALL and chosen.sum() < _LEAST_ITEMS:
             continue
-        human, own = items["human"].to_numpy()[chosen], weights[:, chosen]
-        scores = {name: items[name].to_numpy(float)[chosen] for name in names}
-        metrics = {
-            m.__name__: {n: in_batches(m, x, human, own) for n, x in scores.items()}
-            for m in (pearson, spearman)
-        }
+        labels = {"class": label, "n": int(chosen.sum())}
+        human, some = table["human"].to_numpy()[chosen], weights[:, chosen]
+        for metric in (pearson, spearman):
+            samples = {
+                name: in_batches(metric, column.to_numpy(float)[chosen], human, some)
+                for name, column in expected.items()
+            }
+            yield from compare(samples, labels | {"metric": metric.__name__})
+        if noise:
+            variance = (noise.pooled if label == ALL else noise.within)[chosen]
+            one_class = table[chosen].assign(**{"class": label})
+            yield labels | {"metric": "pearson"} | _ceiling(variance, one_class, some)
+
+
+def _log_likelihoods(items: Items, rated: bool, weights: Weights) -> Rows:
+    table, query = items.table, items.table["query"].to_numpy()
+    flat = np.zeros(len(table)) if rated else 1 / np.bincount(query)[query]
+    samples = {}
+    for name, column in items.expected.assign(**{CHANCE: flat}).items():
+        expected, human = column.to_numpy(float), table["human"].to_numpy()
         if rated:
-            metrics["log_likelihood"] = {
-                n: in_batches(regression_log_likelihood, x, human, own) for n, x in scores.items()
-            }
-        elif label == ALL:
-            counts = own * items["answers"].to_numpy()
-            metrics["log_likelihood"] = {
-                n: counts @ np.log((1 - LAPSE) * x + LAPSE / choices) for n, x in scores.items()
-            }
-        shared = {"class": label, "n": int(chosen.sum())}
-        for metric, by_model in metrics.items():
-            yield from compare(by_model, shared | {"metric": metric})
-        if halves is not None:
-            value = noise_ceiling(halves[..., chosen])
-            yield shared | {"metric": "pearson", "model": CEILING, "versus": "", "value": value}
+            samples[name] = in_batches(regression_log_likelihood, expected, human, weights)
+        else:
+            samples[name] = weights @ (table["answers"] * np.log(with_lapses(expected, query)))
+    yield from compare(samples, {"class": ALL, "metric": "log_likelihood", "n": len(table)})
 
 
-def _exported(judgements: Judgements, trials: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(judgements.rows, columns=judgements.header)
-    measured = "rating" if judgements.task == "rating" else "count"
-    if measured in judgements.columns:  # As numbers, since R reads no decimal commas by default.
-        table.isetitem(
-            judgements.columns[measured],
-            [int(v) if v.is_integer() else v for v in judgements.values],
-        )
-    for name in names:
-        column = name.replace("-", "_")
-        while column in table.columns:
-            column += "_score"
-        table[column] = trials[f"score:{name}"]
-    return table
+def _answers(scored: Scored, rows: pd.DataFrame) -> np.ndarray:
+    """How many each option has."""
+    counts = None if scored.rated else rows["value"]
+    return np.bincount(rows["option"], counts, len(scored.scores))
+
+
+def _zeros(scored: Scored, rows: pd.DataFrame) -> Rows:
+    answers = _answers(scored, rows)
+    labels = {"class": ALL, "metric": "scored_zero", "versus": "", "n": round(answers.sum())}
+    for name, scores in scored.scores.items():
+        yield labels | {"model": name, "value": float(answers[scores == 0].sum())}
+
+
+def _underived(scored: Scored) -> pd.DataFrame:
+    options = scored.trials.options.assign(answers=_answers(scored, scored.trials.rows))
+    missed = options[(scored.scores == 0).all(axis=1) & (options["answers"] > 0)]
+    table = missed.groupby(["wug", "form"], as_index=False)["answers"].sum()
+    return table.sort_values("answers", ascending=False, kind="stable", ignore_index=True)
+
+
+def _groups(scored: Scored) -> dict[str, pd.DataFrame]:
+    rows = scored.trials.rows
+    groups = {
+        str(label): some
+        for label, some in rows.groupby("group")
+        if label and (scored.rated or some["value"].any())
+    }
+    return {ALL: rows} | (groups if len(groups) > 1 else {})
+
+
+def _item_table(scored: Scored, items: Items, group: str) -> pd.DataFrame:
+    table = items.table.drop(columns="query")
+    context = pd.DataFrame([dict(scored.trials.queries[q].values) for q in items.table["query"]])
+    context = context.drop(columns=[*table, *items.expected, "group"], errors="ignore")
+    parts = [table[["wug"]], context, table.drop(columns="wug"), items.expected]
+    return pd.concat([pd.DataFrame({"group": [group] * len(table)}), *parts], axis=1)
 
 
 def evaluate(
-    models: Model | Sequence[Model] | Mapping[str, Model],
-    judgements: Judgements | Source,
+    models: Entrants,
+    judgements: Study | Judgements | Source,
     replicates: int = 2000,
     seed: int = 0,
 ) -> Evaluation:
-    """Compare fitted models with people, and with each other.
+    """Compare models with people, and with each other.
 
     Args:
-        models: One, a list, or a mapping from names of your choice.
-        judgements: From `read_judgements`, or what it reads.
+        models: One, a list, or a mapping from names of your choice. Each is a fitted model, a
+            learner to fit to the study's lexicon, a `Tuned` learner, or from `read_scores`.
+        judgements: From `read_study` or `read_judgements`, or what those read.
         replicates: Bootstrap samples of the wugs, the same for every model.
-        seed: For those samples and for the split halves.
+        seed: For those samples, for the split halves, and for fitting learners.
     """
-    named, judgements = by_name(models), read_judgements(judgements)
-    names, rated = list(named), judgements.task == "rating"
-    trials, wugs = trials_of(judgements, named)
-    for name, model in named.items():
-        blinded = model.learner.blinded(model, judgements.name)
-        columns = [f"{kind}:{name}" for kind in ("score", "propensity", "total")]
-        trials[columns] = score(trials, wugs, blinded)
-    exported = _exported(judgements, trials, names)
-    scores = [f"score:{name}" for name in names]
-    trials = trials.dropna(subset=scores).assign(answers=lambda t: 1 if rated else t["value"])
-    if not trials["answers"].sum():
-        raise InputError(f"{judgements.name} has no answers that can be scored.")
-    missed = trials[(trials[scores] == 0).all(axis=1) & (trials["answers"] > 0)]
-    underived = missed.groupby(["wug", "form"], as_index=False)["answers"].sum()
-
-    groups = {label: own for label, own in trials.groupby("group") if label}
-    rows, tables = [], []
-    for group, own in ({ALL: trials} | (groups if len(groups) > 1 else {})).items():
+    study = read_study(judgements)
+    scored, settings = score_study(models, study, seed)
+    figures, tables = [], []
+    for group, rows in _groups(scored).items():
         rng = np.random.default_rng(seed)
-        own = own[own.groupby("query")["answers"].transform("sum") > 0]
-        items, numbers = _items(own, names, judgements)
-        own, queries = own.assign(item=numbers), items["query"].to_numpy()
-        items["human"] = human_values(own, queries, judgements)
-        items["answers"] = np.bincount(numbers, own["answers"])
-        halves = split_halves(own, queries, rated, rng)
-        weights = resample(items["wug"].to_numpy(), replicates, rng)
-        rows += [row | {"group": group} for row in _figures(items, names, halves, rated, weights)]
-        tables.append(
-            items.assign(group=group)[["group", "wug", "form", "class", "answers", "human", *names]]
+        items = items_of(scored, rows)
+        weights = resample(items.table["wug"].to_numpy(), replicates, rng)
+        found = (
+            *_correlations(items, sampling_noise(items, scored.rated, rng), weights),
+            *_log_likelihoods(items, scored.rated, weights),
+            *_zeros(scored, rows),
         )
+        figures += [row | {"group": group} for row in found]
+        tables.append(_item_table(scored, items, group))
     return Evaluation(
-        pd.DataFrame(rows, columns=COLUMNS),
+        pd.DataFrame(figures, columns=COLUMNS),
         pd.concat(tables, ignore_index=True),
-        exported,
-        underived.sort_values("answers", ascending=False, kind="stable", ignore_index=True),
-        judgements.task,
+        exported(scored),
+        _underived(scored),
+        study.judgements.task,
+        settings,
     )

@@ -9,8 +9,8 @@ import pandas as pd
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.model import WUGS_AT_ONCE, Candidate, Query
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.people.fit import ALL, by_name
-from pyp_jax.people.statistics import COLUMNS, compare, mean, resample
+from pyp_jax.people.entrants import by_name
+from pyp_jax.people.statistics import ALL, COLUMNS, compare, mean, resample
 from pyp_jax.phonology.notation import Word
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log

@@ -32,7 +32,6 @@ class Judgements:
         columns: The position of `wug`, `form`, and any `participant`, `group`, `class`, `cell`
             and attributes.
         values: Each row's rating or count; NaN if the row is set aside.
-        pooled: For each row, its item's published rating, if that is not the mean of the rows.
         by_class: Whether a wug's forms are pooled by class before they are compared.
         lexicon: The name of the lexicon that goes with a named data set.
         notes: How the source was read, and what was set aside.
@@ -44,7 +43,6 @@ class Judgements:
     rows: list[list[str]]
     columns: dict[str, int]
     values: list[float]
-    pooled: tuple[float, ...] = ()
     by_class: bool = False
     lexicon: str = ""
     notes: tuple[str, ...] = ()
@@ -155,11 +153,10 @@ def read_judgements(
     if task is not None and task not in get_args(Task):
         raise unknown("task", task, get_args(Task))
     if dataset := check_named(source, JUDGEMENTS):
-        found = read_judgements(dataset.load(), task=task)
+        found = read_judgements(dataset.load(), task=task or dataset.task)
         notes = (*found.notes, f"Please cite {dataset.credit}.")
         return replace(
             found,
-            pooled=tuple(map(float, filter(None, found.column("published_median")))),
             by_class=dataset.by_class,
             lexicon=dataset.lexicon,
             notes=notes,

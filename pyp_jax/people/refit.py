@@ -7,12 +7,13 @@ import pandas as pd
 import xarray as xr
 
 from pyp_jax.learners.hybrid import Hybrid, weights_of
-from pyp_jax.learners.model import INTERVAL, Model
+from pyp_jax.learners.model import INTERVAL, Candidate, Model
 from pyp_jax.learners.sources import SOURCES
+from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.acceptability import Study, sample_weights, summarised
-from pyp_jax.people.ceiling import human_values
-from pyp_jax.people.judgements import OTHER_FORMS, Judgements, read_judgements
-from pyp_jax.people.scoring import candidates_of, trials_of
+from pyp_jax.people.judgements import OTHER_FORMS, Judgements
+from pyp_jax.people.studies import identity, read_study
+from pyp_jax.people.trials import trials_of
 from pyp_jax.pyp.convergence import complaint, r_hat_and_ess
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -37,16 +38,38 @@ class Refit(NamedTuple):
     posterior: xr.Dataset
 
 
+def candidates_of(
+    model: Model, trials: pd.DataFrame, wugs: list[Wug]
+) -> dict[int, dict[str, Candidate]]:
+    """For the number of each wug that is not refused, its candidates by their keys."""
+    judged = trials.drop_duplicates(["query", "key"])
+    queries = judged["query"].tolist()
+    offers = (wugs[q]._replace(form=form) for q, form in zip(queries, judged["form"], strict=True))
+    result: dict[int, dict[str, Candidate]] = {}
+    for query, (_, _, found) in zip(queries, model.answers(offers, explain=False), strict=True):
+        if isinstance(found, InputError):
+            continue
+        if len({candidate.cell for candidate in found}) > 1:
+            raise InputError(
+                "The lexicon has several cells. Choose one with --target-cell, or add a "
+                "cell column."
+            )
+        ordered = sorted(found, key=lambda candidate: candidate.score)
+        result.setdefault(query, {}).update(("".join(c.form), c) for c in ordered)
+    return result
+
+
 def study_of(model: Model, judgements: Judgements) -> Study:
     """The judged forms that a hybrid derives, and any that they compete with."""
-    trials, wugs = trials_of(judgements, {"": model})
+    _, trials, options, wugs = trials_of(judgements, model.lexicon, model.learner.condition)
+    trials = trials.join(options[["form", "class"]].assign(key=options["reading"]), on="option")
     by_item, rated = trials.groupby(["query", "key"]), judgements.task == "rating"
     trials["item"], items = by_item.ngroup(), by_item["class"].first()
     numbers = {key: number for number, key in enumerate(items.index)}
     queries = items.index.get_level_values("query").to_numpy()
     if rated:
         low, high = np.floor(trials["value"].min()), np.ceil(trials["value"].max())
-        values = (human_values(trials, queries, judgements) - low) / max(high - low, 1)
+        values = (trials.groupby("item")["value"].mean().to_numpy() - low) / max(high - low, 1)
     else:
         values = np.bincount(trials["item"], trials["value"])
 
@@ -83,8 +106,8 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
     """
     if not isinstance(learner := model.learner, Hybrid):
         raise InputError(f"Only hybrid has weights to fit to judgements, not {model.learner.name}.")
-    judgements = read_judgements(judgements)
-    model = learner.blinded(model, judgements.name)
+    judgements = read_study(judgements).judgements
+    model = learner.blinded(model, identity(judgements))
     study, before = study_of(model, judgements), weights_of(model)
     spreads = np.append(1.0, np.full(len(SOURCES) - 1, _BETWEEN_STUDIES))
     log.info("Fitting the weights to %s ...", judgements.name)

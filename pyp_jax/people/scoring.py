@@ -1,31 +1,59 @@
-"""What each model says of each form that people judged."""
+"""What a fitted model says of each form that people judged. Nothing else here calls a model."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from jaxtyping import Float
 
-from pyp_jax.learners.model import Candidate, Model
+from pyp_jax.learners.model import Model
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wug, form_key, read_form, read_wug
-from pyp_jax.people.judgements import OTHER_FORMS, Judgements
+from pyp_jax.people.judgements import OTHER_FORMS
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.parts import split_pairs
 from pyp_jax.runtime.errors import InputError
 
+_REGULAR_SHARE = 2 / 3
+_PREDICTED = ("wug", "form", "class", "score", "low", "high", "why", "spelling")
 
-def _key(text: str, wug: str, lexicon: Lexicon) -> str:
-    """Ways of typing one form share a key. An unreadable answer is its own."""
+
+class Opinion(NamedTuple):
+    """A model's view of some forms. All three are NaN for the forms of a wug that it refuses.
+
+    Attributes:
+        score: As `predict` gives it.
+        propensity: What a form's chance of being chosen or produced is proportional to.
+        total: The sum of the propensities of all the wug's forms, listed or not; 0 if not asked.
+    """
+
+    score: Float[np.ndarray, " forms"]
+    propensity: Float[np.ndarray, " forms"]
+    total: Float[np.ndarray, " forms"]
+
+
+def reading(text: str, wug: str, lexicon: Lexicon | None) -> str | None:
+    """A word as models read it, if they can."""
     with suppress(InputError):
-        return text if text == OTHER_FORMS else form_key(text, wug, lexicon)
-    return text
+        if lexicon is not None and text != OTHER_FORMS:
+            return form_key(text, wug, lexicon)
+    return None
 
 
-def regularity(pairs: list[tuple[str, str]], lexicon: Lexicon) -> list[str]:
-    """Whether each wug and form has a change of the lexicon's largest class."""
+def attributes_of(model: Model) -> list[str]:
+    """The columns of a table of wugs that a model's scores depend on."""
+    return [name for name in model.columns() if name not in _PREDICTED]
+
+
+def regular_pairs(pairs: Sequence[tuple[str, str]], lexicon: Lexicon) -> set[tuple[str, str]]:
+    """The wugs and forms that change as two thirds of the lexicon does, if that many agree."""
+    labels = classes_of(lexicon)
+    largest, size = Counter(labels).most_common(1)[0]
+    if size < _REGULAR_SHARE * len(labels):
+        return set()
     words = {}
     for wug, form in pairs:
         with suppress(InputError):
@@ -33,76 +61,79 @@ def regularity(pairs: list[tuple[str, str]], lexicon: Lexicon) -> list[str]:
     known = list(zip(lexicon.bases, lexicon.forms, strict=True))
     segments = {segment for pair in words.values() for word in pair for segment in word}
     encode = Code([*lexicon.features.rows, *sorted(segments - lexicon.features.rows.keys())]).encode
-    changes = [
-        p.change
-        for p in split_pairs([(encode(a), encode(b)) for a, b in [*known, *words.values()]])[0]
-    ]
-    labels = classes_of(lexicon)
-    largest = max(sorted(set(labels)), key=Counter(labels).__getitem__)
+    coded = [(encode(base), encode(form)) for base, form in [*known, *words.values()]]
+    changes = [pair.change for pair in split_pairs(coded)[0]]
     votes = Counter(zip(changes, (label == largest for label in labels), strict=False))
-    regular = {
+    return {
         pair
         for pair, change in zip(words, changes[len(known) :], strict=True)
         if votes[change, True] > votes[change, False]
     }
-    return ["regular" if pair in regular else "irregular" for pair in pairs]
 
 
-def trials_of(
-    judgements: Judgements, models: Mapping[str, Model]
-) -> tuple[pd.DataFrame, list[Wug]]:
-    """The usable rows in standard columns, and the wugs in context that their `query` numbers."""
-    lexicon = next(iter(models.values())).lexicon
-    names = ["wug", "form", "participant", "group", "class"]
-    trials = pd.DataFrame({name: judgements.column(name) for name in names}, dtype=object)
-    trials["value"] = judgements.values
-    trials = trials[trials["value"].notna()]
-    wugs = judgements.wugs(name for m in models.values() for name in m.learner.condition).values()
-    pairs = list(zip(trials["wug"], trials["form"], strict=True))
-    distinct = list(dict.fromkeys(pairs))
-    keys = {(wug, form): _key(form, wug, lexicon) for wug, form in distinct}
-    if "class" not in judgements.columns:
-        trials["class"] = list(
-            map(dict(zip(distinct, regularity(distinct, lexicon), strict=True)).get, pairs)
+def _scores(model: Model, asked: Sequence[Wug]) -> dict[Wug, list[float]]:
+    """The score of each given form; for a wug without one, those of all its forms."""
+    by_context = defaultdict(list)
+    for wug in dict.fromkeys(asked):
+        by_context[wug.values].append(wug)
+    found: dict[Wug, list[float]] = defaultdict(list)
+    cells = defaultdict(set)
+    for values, wugs in by_context.items():
+        for row in model.records(wugs, explain=False):
+            wug = Wug(row["wug"], row["form"] if wugs[0].form else None, values)
+            found[wug].append(row["score"])
+            cells[wug.text, values].add(row.get("cell") or None)
+    if any(len(named - {None}) > 1 for named in cells.values()):
+        raise InputError(
+            "The lexicon has several cells. Choose one with --target-cell, or add a cell column."
         )
-    numbers = {wug: number for number, wug in enumerate(sorted(set(wugs)))}
-    trials["query"], trials["key"] = [numbers[wug] for wug in wugs], [keys[pair] for pair in pairs]
-    return trials, list(numbers)
+    return found
 
 
-def candidates_of(
-    model: Model, trials: pd.DataFrame, wugs: list[Wug]
-) -> dict[int, dict[str, Candidate]]:
-    """For the number of each wug that is not refused, its candidates by their keys."""
-    judged = trials.drop_duplicates(["query", "key"] if model.takes_offers else "query")
-    queries = judged["query"].tolist()
-    offers = (wugs[q]._replace(form=form) for q, form in zip(queries, judged["form"], strict=True))
-    result: dict[int, dict[str, Candidate]] = {}
-    for query, (_, _, found) in zip(queries, model.answers(offers, explain=False), strict=True):
-        if isinstance(found, InputError):
-            continue
-        if len({candidate.cell for candidate in found}) > 1:
-            raise InputError(
-                "The lexicon has several cells. Choose one with --target-cell, or add a "
-                "cell column."
-            )
-        ordered = sorted(found, key=lambda candidate: candidate.score)
-        result.setdefault(query, {}).update(("".join(c.form), c) for c in ordered)
-    return result
+def completed(
+    forms: Sequence[Wug],
+    listed: Float[np.ndarray, "forms 2"],
+    totals: dict[Wug, Float[np.ndarray, " 2"]],
+) -> Opinion:
+    """An opinion in which `*` has whatever a wug's listed forms leave of its total.
 
-
-def score(trials: pd.DataFrame, wugs: list[Wug], model: Model) -> np.ndarray:
-    """Each trial's score, its propensity, and the sum of those of all its wug's forms.
-
-    They are NaN if the wug is refused.
+    Args:
+        forms: Each wug with a form.
+        listed: The score and propensity of each; NaN if there is none.
+        totals: For wugs without a form, the sums of those two over all their forms.
     """
-    listed = trials.groupby("query")["key"].agg(set).to_dict()
-    values: dict[tuple[int, str], tuple[float, ...]] = {}
-    for query, found in candidates_of(model, trials, wugs).items():
-        own = {key: (c.score, model.propensity(c.score)) for key, c in found.items()}
-        total = sum(propensity for _, propensity in own.values())
-        others = [pair for key, pair in own.items() if key not in listed[query]]
-        own[OTHER_FORMS] = sum(pair[0] for pair in others), sum(pair[1] for pair in others)
-        values |= {(query, key): (*own.get(key, (0.0, 0.0)), total) for key in listed[query]}
-    pairs = zip(trials["query"], trials["key"], strict=True)
-    return np.array([values.get(pair, (np.nan,) * 3) for pair in pairs])
+    wugs = [form._replace(form=None) for form in forms]
+    numbers = {wug: number for number, wug in enumerate(dict.fromkeys(wugs))}
+    owner = np.array([numbers[wug] for wug in wugs])
+    rest = np.array([form.form == OTHER_FORMS for form in forms])
+    values = np.where(rest[:, None], 0, np.nan_to_num(listed))
+    sums = np.column_stack([np.bincount(owner, column) for column in values.T])[owner]
+    whole = np.maximum(sums, [totals.get(wug, np.zeros(2)) for wug in wugs])
+    values[rest] = (whole - sums)[rest]
+    answered = np.isfinite(listed[:, 0]) | (rest & (whole[:, 0] > 0))
+    blank = np.where(np.bincount(owner, answered)[owner] > 0, 0, np.nan)
+    return Opinion(values[:, 0] + blank, values[:, 1] + blank, whole[:, 1] + blank)
+
+
+def opinion_of(model: Model, forms: Sequence[Wug], study: str, with_totals: bool) -> Opinion:
+    """A model's scores, without anything that it learned from these judgements.
+
+    Args:
+        model: Fitted.
+        forms: Each wug with a form.
+        study: The judgements' `identity`.
+        with_totals: Whether the forms that are not listed matter too.
+    """
+    model = model.learner.blinded(model, study)
+
+    def both(score: float) -> tuple[float, float]:
+        return score, model.propensity(score)
+
+    given = _scores(model, [form for form in forms if form.form != OTHER_FORMS])
+    listed = np.array([both(max(given.get(form, [np.nan]))) for form in forms])
+    open_ended = [f._replace(form=None) for f in forms if with_totals or f.form == OTHER_FORMS]
+    totals = {
+        wug: np.nansum([both(score) for score in scores], axis=0)
+        for wug, scores in _scores(model, open_ended).items()
+    }
+    return completed(forms, listed, totals)

@@ -5,13 +5,15 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
+from scipy import sparse
 
 from pyp_jax.learners.model import INTERVAL
 
 Values = Float[np.ndarray, "*samples items"]
 Weights = Float[np.ndarray, "samples items"]
 COLUMNS = ["group", "class", "metric", "model", "versus", "n", "value", "low", "high"]
+ALL, CEILING, CHANCE = "all", "noise ceiling", "chance"
 _MOST_WEIGHTS = 20_000_000
 _AT_ONCE = 100_000
 
@@ -37,6 +39,22 @@ def pearson(x: Values, y: Values, weights: Weights) -> Float[np.ndarray, " sampl
     # Rounding leaves a constant with a tiny spread.
     varies = (spreads[0] > 1e-12 * np.abs(x).max()) & (spreads[1] > 1e-12 * np.abs(y).max())
     return mean(dx * dy, weights) / np.where(varies, spreads[0] * spreads[1], np.nan)
+
+
+def centred(values: Values, classes: Int[np.ndarray, " items"], weights: Weights) -> Weights:
+    """Each value less the weighted mean of its class."""
+    members = sparse.csr_array((np.ones(len(classes)), (np.arange(len(classes)), classes)))
+    means = (weights * values) @ members / np.maximum(weights @ members, 1e-300)
+    deviations = values - means[:, classes]
+    # Rounding leaves a tiny spread in values that are constant within each class.
+    return np.where(np.abs(deviations) > 1e-12 * np.abs(values).max(), deviations, 0)
+
+
+def within_class_r(
+    x: Values, y: Values, weights: Weights, classes: Int[np.ndarray, " items"]
+) -> Float[np.ndarray, " samples"]:
+    """Pearson's r after each class's mean is taken from both sides."""
+    return pearson(centred(x, classes, weights), centred(y, classes, weights), weights)
 
 
 def _ranks(values: Float[np.ndarray, " items"], weights: Weights) -> Weights:
@@ -67,7 +85,8 @@ def in_batches(
     return np.concatenate([metric(x, y, some) for some in batches])
 
 
-def _estimate(samples: np.ndarray) -> dict[str, float]:
+def estimate(samples: Float[np.ndarray, " samples"]) -> dict[str, float]:
+    """The `value` in the data as they are, and its 95% interval in the replicates."""
     finite = samples[1:][np.isfinite(samples[1:])]
     low, high = np.quantile(finite, INTERVAL) if len(finite) else (np.nan, np.nan)
     return {"value": float(samples[0]), "low": float(low), "high": float(high)}
@@ -78,8 +97,8 @@ def compare(
 ) -> Iterator[dict[str, Any]]:
     """A row for each model's figure, and one for each paired difference, with their intervals."""
     for name, samples in by_model.items():
-        yield {**labels, "model": name, "versus": "", **_estimate(samples)}
+        yield {**labels, "model": name, "versus": "", **estimate(samples)}
     for first, second in combinations(by_model, 2):
         with np.errstate(invalid="ignore"):
             difference = by_model[first] - by_model[second]
-        yield {**labels, "model": first, "versus": second, **_estimate(difference)}
+        yield {**labels, "model": first, "versus": second, **estimate(difference)}

@@ -13,9 +13,13 @@ from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, transcriptions
-from pyp_jax.people.fit import ALL, by_name, evaluate
-from pyp_jax.people.judgements import Judgements, read_judgements
-from pyp_jax.report import figures
+from pyp_jax.people.entrants import by_name
+from pyp_jax.people.fit import evaluate
+from pyp_jax.people.judgements import Judgements
+from pyp_jax.people.scoring import attributes_of
+from pyp_jax.people.statistics import ALL
+from pyp_jax.people.studies import Study, read_study
+from pyp_jax.report import figures, people
 from pyp_jax.report.diagnostics import plot_diagnostics
 from pyp_jax.report.page import Block, write_page
 from pyp_jax.report.summaries import underived_note, wide
@@ -90,8 +94,8 @@ def _rules(models: Mapping[str, Model]) -> Iterator[Block]:
         yield Block(name, remark, table=kept[[*columns[:4], "weight", *columns[4:]]])
 
 
-def _people(models: Mapping[str, Model], judgements: Judgements) -> Iterator[Block]:
-    result = evaluate(models, judgements)
+def _people(models: Mapping[str, Model], study: Study) -> Iterator[Block]:
+    result, judgements = evaluate(models, study), study.judgements
     remark = " ".join([f"{judgements.summary()}.", *judgements.notes, underived_note(result)])
     yield Block(remark=remark, table=wide(result.summary))
     if len(models) > 1:
@@ -99,8 +103,8 @@ def _people(models: Mapping[str, Model], judgements: Judgements) -> Iterator[Blo
         yield Block("Differences", remark, table=wide(result.summary, differences=True))
     for group in result.items["group"].unique()[:_PARTS]:
         label = "" if group == ALL else group
-        yield Block(_title("Fit", label), figure=figures.plot_comparison(result, group))
-        yield Block(_title("Items", label), figure=figures.plot_fit(result, group))
+        yield Block(_title("Fit", label), figure=people.plot_comparison(result, group))
+        yield Block(_title("Items", label), figure=people.plot_fit(result, group))
 
 
 def _diagnostics(models: Mapping[str, Model]) -> Iterator[Block]:
@@ -137,7 +141,7 @@ def write_report(
     path: str | os.PathLike[str],
     models: Model | Sequence[Model] | Mapping[str, Model],
     wugs: Wugs = (),
-    judgements: Judgements | Source | None = None,
+    judgements: Study | Judgements | Source | None = None,
     figure_folder: str | os.PathLike[str] | None = None,
 ) -> None:
     """Write a page with predictions, classes, rules and islands, fit to people, and diagnostics.
@@ -150,13 +154,10 @@ def write_report(
         figure_folder: Where to save every figure as a PDF too.
     """
     named, listed = by_name(models), list(as_wugs(wugs))
-    judged = None if judgements is None else read_judgements(judgements)
+    judged = None if judgements is None else read_study(judgements)
     if judged and not listed:
-        listed = list(
-            dict.fromkeys(
-                judged.wugs({c for m in named.values() for c in m.learner.condition}).values()
-            )
-        )
+        attributes = {name for model in named.values() for name in attributes_of(model)}
+        listed = list(dict.fromkeys(judged.judgements.wugs(attributes).values()))
     sections = {
         "Predictions": _predictions(named, listed),
         "Model against people": _people(named, judged) if judged else iter(()),

@@ -123,11 +123,12 @@ def fit(run: Run, shared: Shared | None) -> Result:
     result = _posterior(model, run)
     result["predictions"] = _predictions(model, run)
     if run.inputs.judgements is not None:
-        from pyp_jax.people.fit import CEILING, evaluate
+        from pyp_jax.people.fit import evaluate
 
         summary = evaluate(model, run.inputs.judgements, seed=run.seed).summary
         names = {"class": "item_class", "value": "fit", "low": "fit_low", "high": "fit_high"}
-        summary = summary[summary["model"] != CEILING].rename(columns=names)
+        summary = summary[(summary["model"] == model.learner.name) & (summary["versus"] == "")]
+        summary = summary.rename(columns=names)
         result["fit"] = summary[["group", "metric", *names.values()]].to_dict("records")
     result["scalars"] |= {
         "pairs": len(model.lexicon),

@@ -99,7 +99,11 @@ def test_evaluate_compares_models_and_exports(cli, verbs, write, tmp_path):
     result = cli("evaluate", ratings, *models, "--export", tmp_path / "trials.csv")
     assert "mgl − ending" in result.stdout
     assert "No model derives 1 of the 4 answers" in result.stderr
-    assert (tmp_path / "trials.csv").read_text("utf-8").startswith("wug,form,rating,mgl,ending\n")
+    assert (
+        (tmp_path / "trials.csv")
+        .read_text("utf-8")
+        .startswith("wug,form,rating,mgl,ending,class\n")
+    )
     rows = json.loads(cli("evaluate", *models, "--format", "json").stdout)
     assert [(row["metric"], row["n"]) for row in rows] == [("accuracy", 18)] * 3
     cli("report", "blɔk", *models, "--judgements", ratings, "-o", tmp_path / "report.html")

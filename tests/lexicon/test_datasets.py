@@ -3,12 +3,14 @@ import http.server
 import threading
 from collections import Counter
 from functools import partial
+from types import ModuleType
 
 import pytest
 
 import pyp_jax as pj
-from pyp_jax.lexicon import downloads
+from pyp_jax.lexicon import datasets
 from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.lexicon.datasets import downloads
 from pyp_jax.tables.reading import read_text
 
 
@@ -58,9 +60,16 @@ def test_recounted_english_keeps_its_own_forms(data, name):
 
 
 def test_pins_match_the_files(data):
-    for name, pin in downloads.FILES.items():
-        contents = read_text(downloads.fetch(name), "latin-1").encode("latin-1")
-        assert hashlib.sha256(contents).hexdigest() == pin.sha256, name
+    modules = [value for value in vars(datasets).values() if isinstance(value, ModuleType)]
+    values = [value for module in modules for value in vars(module).values()]
+    values += [pin for value in values if isinstance(value, dict) for pin in value.values()]
+    pins = {
+        pin for pin in values if isinstance(pin, downloads.Pin) and downloads.provided(pin.name)
+    }
+    assert len(pins) >= 19
+    for pin in pins:
+        contents = read_text(pin.fetch(), "latin-1").encode("latin-1")
+        assert hashlib.sha256(contents).hexdigest() == pin.sha256, pin.name
 
 
 @pytest.mark.parametrize(
@@ -78,17 +87,19 @@ def test_a_download_is_checked_and_kept(tmp_path, monkeypatch):
     server = http.server.HTTPServer(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     good = hashlib.sha256(b"right").hexdigest()
-    pins = {"a/x.tsv": downloads.Pin("commit", good), "b/x.tsv": downloads.Pin("commit", "0" * 64)}
+    right, wrong = (
+        downloads.Pin("a/x.tsv", "commit", good),
+        downloads.Pin("b/x.tsv", "commit", "0" * 64),
+    )
     monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setattr(downloads, "FILES", pins)
     monkeypatch.setattr(downloads, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.delenv("PYP_JAX_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    assert downloads.fetch("a/x.tsv").read_bytes() == b"right"
+    assert right.fetch().read_bytes() == b"right"
     with pytest.raises(pj.InputError, match="checksum"):
-        downloads.fetch("b/x.tsv")
+        wrong.fetch()
     server.shutdown()
     server.server_close()
-    assert downloads.fetch("a/x.tsv").read_bytes() == b"right"
+    assert right.fetch().read_bytes() == b"right"
     with pytest.raises(pj.InputError, match="PYP_JAX_DATA"):
-        downloads.fetch("b/x.tsv")
+        wrong.fetch()

@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 import pyp_jax as pj
-from pyp_jax.people.ceiling import noise_ceiling, split_halves
 from pyp_jax.people.statistics import pearson, spearman
 
 ITEMS = [
@@ -69,10 +68,12 @@ def test_productions_pooled_or_by_trial_and_choices(models):
     counts, model = np.array([6, 4, 9, 1, 7, 3, 5, 5]), models[1]
     chance = model.predict(table())["score"].to_numpy()
     by_trial = table().loc[np.repeat(range(8), counts)].assign(subject=list("abcdefghij") * 4)
-    for source in (table(count=counts), by_trial):
-        found = value(pj.evaluate(model, source), "gcm", "log_likelihood")["value"]
-        assert found == pytest.approx(counts @ np.log(0.99 * chance + 0.01 / 2))
     offered = chance / np.repeat(chance.reshape(4, 2).sum(1), 2)
+    for source in (table(count=counts), by_trial):
+        result = pj.evaluate(model, source)
+        found = value(result, "gcm", "log_likelihood")["value"]
+        assert found == pytest.approx(counts @ np.log(0.99 * offered + 0.01 / 2))
+        assert value(result, "chance", "log_likelihood")["value"] == pytest.approx(40 * np.log(0.5))
     for source in (
         table(chosen=[1, 0] * 4),
         table(choice=np.repeat([form for _, form in ITEMS[::2]], 2)),
@@ -83,17 +84,20 @@ def test_productions_pooled_or_by_trial_and_choices(models):
 
 def test_the_noise_ceiling_is_the_correlation_with_the_truth():
     rng = np.random.default_rng(0)
-    truth = rng.normal(size=2000)
-    ratings = truth + 3 * rng.normal(size=(12, 2000))
-    trials = pd.DataFrame(
-        {
-            "item": np.tile(range(2000), 12),
-            "value": ratings.ravel(),
-            "participant": np.repeat(range(12), 2000),
-        }
+    items = pd.DataFrame({"wug": [f"w{i}" for i in range(1000)], "score": rng.normal(size=1000)})
+    items = items.assign(form=items["wug"] + "a", **{"class": ["x", "y"] * 500})
+    trials = items.merge(pd.DataFrame({"participant": range(12)}), how="cross")
+    leniency = 2 * rng.normal(size=12)[trials["participant"]]
+    trials["rating"] = (
+        trials.pop("score")
+        + 5 * (trials["class"] == "x")
+        + leniency
+        + 3 * rng.normal(size=len(trials))
     )
-    found = noise_ceiling(split_halves(trials, np.arange(2000), True, rng))
-    assert found == pytest.approx(np.sqrt(1 / (1 + 9 / 12)), abs=0.03)
+    ceiling = value(
+        pj.evaluate(pj.read_scores(items), trials, 300), "noise ceiling", "within_class_r"
+    )
+    assert ceiling["low"] < np.sqrt(1 / (1 + 9 / 12)) < ceiling["high"] < ceiling["low"] + 0.08
 
 
 def test_the_export_is_the_user_s_rows_with_scores(models, write, tmp_path):
@@ -108,6 +112,7 @@ def test_the_export_is_the_user_s_rows_with_scores(models, write, tmp_path):
         "Note",
         "ending",
         "gcm",
+        "class",
     ]
     assert result.trials["Subject"].tolist() == ["01", "01", "02", "02"]
     assert result.trials["ending"].fillna(-1).tolist()[:2] == [2 / 3, -1]
@@ -115,7 +120,10 @@ def test_the_export_is_the_user_s_rows_with_scores(models, write, tmp_path):
     pj.write_table(result.trials, tmp_path / "out.csv")
     assert "6.5,'=SUM(A1)" in (tmp_path / "out.csv").read_text("utf-8")
     pj.write_table(result.trials, tmp_path / "out.xlsx")
-    assert pd.read_excel(tmp_path / "out.xlsx")["Note"].tolist()[:2] == ["=SUM(A1)", "-ed"]
+    assert pd.read_excel(tmp_path / "out.xlsx", engine="openpyxl")["Note"].tolist()[:2] == [
+        "=SUM(A1)",
+        "-ed",
+    ]
 
 
 def test_held_out_words_are_really_unseen():
@@ -156,5 +164,7 @@ def test_the_dutch_noise_ceiling_is_the_published_one(data):
     result = pj.evaluate(
         pj.Ending().fit(pj.read_lexicon("sigmorphon-2021-nld")), "sigmorphon-2021-nld"
     )
-    ceilings = result.summary.query("model == 'noise ceiling'")["value"].tolist()
+    ceilings = result.summary.query("model == 'noise ceiling' and metric == 'pearson'")[
+        "value"
+    ].tolist()
     assert ceilings == pytest.approx([0.78, 0.50, 0.80], abs=0.02)

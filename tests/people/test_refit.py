@@ -53,7 +53,9 @@ def test_refitting_to_productions_fits_them_better(model):
     odds = np.exp(3 * table.pop("log_odds"))
     table["count"] = (100 * odds / odds.groupby(table["wug"]).transform("sum")).round()
     models = {"after": pj.refit(model, table).model, "before": model}
-    gain = pj.evaluate(models, table).summary.query("metric == 'log_likelihood' and versus != ''")
+    gain = pj.evaluate(models, table).summary.query(
+        "metric == 'log_likelihood' and versus == 'before'"
+    )
     assert gain["low"].item() > 0
 
 
