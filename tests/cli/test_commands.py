@@ -101,7 +101,7 @@ def test_evaluate_compares_models_and_exports(cli, verbs, write, tmp_path):
     assert "No model derives 1 of the 4 answers" in result.stderr
     assert (
         (tmp_path / "trials.csv")
-        .read_text("utf-8")
+        .read_text("utf-8-sig")
         .startswith("wug,form,rating,mgl,ending,class\n")
     )
     rows = json.loads(cli("evaluate", *models, "--format", "json").stdout)
