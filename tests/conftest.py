@@ -26,7 +26,7 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         config.add_cleanup(folder.cleanup)
         os.environ["JAX_COMPILATION_CACHE_DIR"] = folder.name
-        os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.3"
+        os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0"
 
 
 VERBS = """base,form,count,class
@@ -51,13 +51,23 @@ kʌt,kʌt,7,level
 """
 
 
+class ResearchData(type(Path())):
+    """A folder that may hold only the pinned downloads. A test that needs more is skipped."""
+
+    def __truediv__(self, name):
+        path = Path(self, name)
+        if not path.exists() and not Path(f"{path}.gz").exists():
+            pytest.skip(f"PYP_JAX_DATA lacks {name}")
+        return path
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of research data, which cannot be shipped with the project."""
     folder = os.environ.get("PYP_JAX_DATA")
     if not folder or not Path(folder).is_dir():
         pytest.skip("PYP_JAX_DATA does not name a folder of research data")
-    return Path(folder)
+    return ResearchData(folder)
 
 
 @pytest.fixture(scope="session")

@@ -21,3 +21,6 @@ jobs:
             3.11
           cache: pip
       - run: .ci/run
+        env:
+          # The tests of published results get their data from pinned commits.
+          PYP_JAX_DOWNLOAD: 1

@@ -76,7 +76,7 @@ def _device() -> str:
     else:
         import jax
 
-        chosen = jax.config.jax_default_device  # A device, a platform's name, or None.
+        chosen = jax.config.values["jax_default_device"]  # A device, a platform's name, or None.
         devices = jax.local_devices(backend=getattr(chosen, "platform", chosen))
         kind, count = devices[0].device_kind, len(devices)
     return f"{count} x {kind}" if count > 1 else kind

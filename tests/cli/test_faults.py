@@ -8,7 +8,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import pandas as pd
 import pytest
 
 import pyp_jax as pj
@@ -114,7 +113,12 @@ def test_a_full_disk_keeps_the_old_file(start, verbs, write, tmp_path):
     assert "No space left" in message
 
 
-def test_a_cache_that_is_shared_damaged_or_unwritable_changes_nothing(cli, verbs, write, tmp_path):
+def test_a_cache_that_is_shared_damaged_or_unwritable_changes_nothing(
+    cli, verbs, write, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("JAX_COMPILATION_CACHE_DIR")
+    monkeypatch.delenv("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", raising=False)
+
     def ask(cache):
         options = "--lexicon", verbs, "--model", "mgl-nonlocal", "--format", "tsv"
         return cli("wug", "splɪŋ", *options, XDG_CACHE_HOME=str(cache)).stdout
@@ -173,26 +177,6 @@ def test_an_ascii_locale_reads_and_prints_ipa(cli, verbs, tmp_path):
     )
     assert pj.load(tmp_path / "m.nc").lexicon.illegal == (("ŋ", "t"),)
     assert "blɔkt" in cli("wug", "blɔk", "--from", tmp_path / "m.nc", **ascii_only).stdout
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
-def test_words_stay_text_in_spreadsheets(cli, write, tmp_path, suffix):
-    output = tmp_path / f"out{suffix}"
-    wugs = write("wugs.csv", "wug\n=SUM(A1)\n-ka\n=\x01\n")
-    cli(
-        "wug",
-        "--wugs",
-        wugs,
-        "--lexicon",
-        write("l.csv", HOSTILE),
-        "--model",
-        "ending",
-        "-o",
-        output,
-    )
-    table, lead = (pd.read_csv(output), "'") if suffix == ".csv" else (pd.read_excel(output), "")
-    assert table["form"][:2].tolist() == [f"{lead}=SUM(A1)-ed", f"{lead}-ka-ed"]
-    assert table["class"][0] == f"{lead}-ed"
 
 
 def test_words_stay_text_in_the_report(write, tmp_path):

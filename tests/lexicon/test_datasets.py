@@ -3,15 +3,14 @@ import http.server
 import threading
 from collections import Counter
 from functools import partial
-from types import ModuleType
 
 import pytest
 
 import pyp_jax as pj
-from pyp_jax.lexicon import datasets
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.datasets import downloads
 from pyp_jax.tables.reading import read_text
+from scripts import download_data
 
 
 def test_the_built_in_lexicon():
@@ -60,16 +59,20 @@ def test_recounted_english_keeps_its_own_forms(data, name):
 
 
 def test_pins_match_the_files(data):
-    modules = [value for value in vars(datasets).values() if isinstance(value, ModuleType)]
-    values = [value for module in modules for value in vars(module).values()]
-    values += [pin for value in values if isinstance(value, dict) for pin in value.values()]
-    pins = {
-        pin for pin in values if isinstance(pin, downloads.Pin) and downloads.provided(pin.name)
-    }
+    pins = [pin for pin in download_data.all_pins() if downloads.provided(pin.name)]
     assert len(pins) >= 19
     for pin in pins:
         contents = read_text(pin.fetch(), "latin-1").encode("latin-1")
         assert hashlib.sha256(contents).hexdigest() == pin.sha256, pin.name
+
+
+def test_a_folder_is_filled_for_working_offline(tmp_path, monkeypatch, write):
+    source = write("x.tsv", "right")
+    monkeypatch.setattr(downloads.Pin, "fetch", lambda pin: source)
+    monkeypatch.setattr(download_data, "all_pins", lambda: [downloads.Pin("a/x.tsv", "", "")])
+    download_data.main(tmp_path / "data")
+    monkeypatch.setenv("PYP_JAX_DATA", str(tmp_path / "data"))
+    assert downloads.provided("a/x.tsv").read_text() == "right"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@
 import gzip
 import random
 from collections import Counter
+from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -21,8 +23,21 @@ DIFFERENCES = {
 RUNS = [(folder, run) for folder, runs in DIFFERENCES.items() for run in runs]
 
 
-def ours(data, folder, run, shuffle=False, **options):
-    lexicon, wugs = read_task(next((data / "mgl" / folder).glob("*.in")))
+@pytest.fixture
+def java(request):
+    """Finds a run's folder. Only the invented language can be shipped."""
+
+    def find(folder):
+        if folder == "toy":
+            return Path(__file__).parents[1] / "fixtures/java/toy"
+        return request.getfixturevalue("data") / f"mgl/{folder}"
+
+    return find
+
+
+@cache
+def ours(folder, run, shuffle=False, **options):
+    lexicon, wugs = read_task(next(folder.glob("*.in")))
     if shuffle:
         lexicon = lexicon.take(random.Random(0).sample(range(len(lexicon)), len(lexicon)))
     return JavaFiles(
@@ -30,8 +45,13 @@ def ours(data, folder, run, shuffle=False, **options):
     )
 
 
-def theirs(data, folder, name):
-    path = data / "mgl" / folder / name
+@cache
+def texts(files):
+    return dict(files.texts())
+
+
+def theirs(folder, name):
+    path = folder / name
     raw = (
         path.read_bytes()
         if path.exists()
@@ -61,8 +81,8 @@ def favourites(best):
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS + [("celex200-wugs", run) for run in "abcd"])
-def test_wug_outputs(data, folder, run):
-    text, reference = ours(data, folder, run).summary(), theirs(data, folder, f"{run}.sum")
+def test_wug_outputs(java, folder, run):
+    text, reference = ours(java(folder), run).summary(), theirs(java(folder), f"{run}.sum")
     found, expected = outputs(text), outputs(reference)
     assert text.splitlines()[0] == reference.splitlines()[0]
     assert {len(row) for row in rows(text)} == {len(row) for row in rows(reference)}
@@ -81,12 +101,12 @@ def test_wug_outputs(data, folder, run):
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS)
-def test_rules_and_phonology(data, folder, run):
-    files = ours(data, folder, run)
+def test_rules_and_phonology(java, folder, run):
+    files = ours(java(folder), run)
     assert Counter(files.overview().split("\n")) == Counter(
-        theirs(data, folder, f"{run}.out").split("\n")
+        theirs(java(folder), f"{run}.out").split("\n")
     )
-    text, reference = files.rules(), theirs(data, folder, f"{run}.rules")
+    text, reference = files.rules(), theirs(java(folder), f"{run}.rules")
     assert text.splitlines()[0] == reference.splitlines()[0]
     found, expected = ({tuple(row[1:10]): row[10:] for row in rows(t)} for t in (text, reference))
     assert (len(expected.keys() - found), len(found.keys() - expected)) == DIFFERENCES[folder][run]
@@ -100,10 +120,10 @@ def test_rules_and_phonology(data, folder, run):
 @pytest.mark.parametrize(
     ("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True))
 )
-def test_other_scores(data, suffix, column):
-    text = dict(ours(data, "celex200", "c").texts())[suffix]
+def test_other_scores(java, suffix, column):
+    text = texts(ours(java("celex200"), "c"))[suffix]
     found, expected = (
-        {(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(data, "celex200", f"c.{suffix}"))
+        {(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(java("celex200"), f"c.{suffix}"))
     )
     assert {len(row) for row in found.values()} == {len(text.splitlines()[0].split("\t"))}
     assert expected.keys() - found.keys() == {("mˈɪp", "//0")}
@@ -117,8 +137,9 @@ def test_other_scores(data, suffix, column):
             assert row[20:33] + row[34:36] == other[20:33] + other[34:36]
 
 
-def test_row_order_changes_only_the_lists_of_examples(data):
-    first, second = (ours(data, "celex200-wugs", "c", shuffle) for shuffle in (False, True))
+@pytest.mark.parametrize("folder", ["celex200-wugs", "toy"])
+def test_row_order_changes_only_the_lists_of_examples(java, folder):
+    first, second = (ours(java(folder), "c", shuffle) for shuffle in (False, True))
     assert [row[:22] for row in rows(first.summary())] == [
         row[:22] for row in rows(second.summary())
     ]
@@ -126,10 +147,10 @@ def test_row_order_changes_only_the_lists_of_examples(data):
     assert first.overview() == second.overview()
 
 
-def test_wug_time_learning_finds_the_java_learner_s_rules(data):
+def test_wug_time_learning_finds_the_java_learner_s_rules(java):
     added = {
         row[4]: (row[19], row[18], row[21])
-        for row in rows(ours(data, "celex200", "c", wug_time=True).summary())
+        for row in rows(ours(java("celex200"), "c", wug_time=True).summary())
         if row[1].endswith("W")
     }
     assert added["mˈɪpəd"] == ("13", "52", "0.034")
