@@ -10,6 +10,9 @@ import re
 _FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)
 _CALL = re.compile(r"'*\s*[=+\-@].*(\w\(|\|.*!)", re.DOTALL)  # Of a function, or of a program.
 _NUMBER = re.compile(r"[+-]([\d.,]*\d[\d.,]*(e[+-]?\d+)?\s?%?|inf)", re.IGNORECASE)
+_SAMPLED = 65_536
+# Plain text and whole quoted cells, of which the last may be cut short.
+_AS_WE_WRITE = re.compile(rb'(?:[^"\r]++|(?<![^\t,\n])"(?:[^"]|"")*+(?:"(?![^\t,\n])|\Z))*+')
 
 
 def _needs_escape(text: str, in_file: bool) -> bool:
@@ -39,8 +42,9 @@ def unescaped(text: str, in_file: bool) -> str:
 
 
 def is_ours(data: bytes) -> bool:
-    """Whether a file starts as our tables do: a byte-order mark, and a line that ends in LF alone.
+    """Whether a file starts as our tables do: a byte-order mark, LF alone, and paired quotes.
 
     Excel and Notepad, which also write the mark, end their lines in CR LF.
     """
-    return bool(re.match(codecs.BOM_UTF8 + rb"[^\r\n]*\n", data))
+    start = data[len(codecs.BOM_UTF8) : _SAMPLED]
+    return data.startswith(codecs.BOM_UTF8) and bool(_AS_WE_WRITE.fullmatch(start))

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.files import protect, readable
 from pyp_jax.runtime.progress import log
+from pyp_jax.tables.escapes import is_ours, unescaped
 
 MAX_ROWS = 1_000_000
 MAX_BYTES = 500_000_000
@@ -54,8 +55,7 @@ class Table(NamedTuple):
         return InputError(f"{self.name}, line {row.line}: {problem}")
 
 
-def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
+def _read_bytes(path: str | os.PathLike[str]) -> bytes:
     protect(path)
     try:
         with gzip.open(path) if str(path).endswith(".gz") else Path(path).open("rb") as file:
@@ -63,11 +63,16 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
             data = b"".join(islice(megabytes, MAX_BYTES // 10**6 + 1))
         if len(data) > MAX_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
-        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+        return data
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(
             f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
         ) from None
+
+
+def _decoded(data: bytes, path: str | os.PathLike[str], encoding: str | None) -> str:
+    try:
+        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Try cp1252 or mac_roman.") from None
     except UnicodeDecodeError as error:
@@ -77,6 +82,11 @@ def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
             "encoding with "
             "--encoding (cp1252 for Windows, mac_roman for old Macs), or save it as UTF-8."
         ) from None
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
+    return _decoded(_read_bytes(path), path, encoding)
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -93,22 +103,22 @@ def _unquote(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
-def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]], str]:
+def _delimited(name: str, text: str, ours: bool) -> tuple[Iterator[tuple[int, Iterable[Any]]], str]:
     stream = io.StringIO(text, newline=None)
     first = list(islice(stream, _FIRST_ROWS))
     lines, delimiter = chain(first, stream), _delimiter(first)
 
     def rows() -> Iterator[tuple[int, Iterable[Any]]]:
-        if delimiter == "\t":
+        if delimiter == "\t" and not ours:
             # A lone quotation mark is X-SAMPA's stress, and must not join lines.
             for number, line in enumerate(lines, 1):
-                yield number, (_unquote(cell.strip()) for cell in line.split("\t"))
+                yield number, (unescaped(_unquote(cell.strip()), ours) for cell in line.split("\t"))
             return
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         line_number = 1
         try:
             for cells in reader:
-                yield line_number, cells
+                yield line_number, [unescaped(cell, ours) for cell in cells]
                 line_number = reader.line_num + 1
         except csv.Error as error:
             cause = "a cell is too long, or " * ("limit" in str(error))
@@ -121,6 +131,7 @@ def _delimited(name: str, text: str) -> tuple[Iterator[tuple[int, Iterable[Any]]
 
 def _sheet(path: Path) -> Iterator[Iterable[Any]]:
     import openpyxl
+    from openpyxl.utils.escape import unescape
 
     protect(path)
     try:
@@ -137,7 +148,8 @@ def _sheet(path: Path) -> Iterator[Iterable[Any]]:
             log.warning(
                 "%s has %d sheets; only the first, %r, is read.", path, len(filled), filled[0].title
             )
-        yield from filled[0].iter_rows(values_only=True) if filled else []
+        for row in filled[0].iter_rows(values_only=True) if filled else []:
+            yield [unescape(value) if isinstance(value, str) else value for value in row]
     except Exception as error:  # A damaged workbook can raise nearly anything.
         raise InputError(f"Cannot read {path} as an Excel workbook: {error}.") from None
 
@@ -180,7 +192,8 @@ def stream_table(source: Source, encoding: str | None = None) -> tuple[Table, It
     elif Path(source).suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError(f"Cannot read {source}: save it as XLSX or CSV.")
     else:
-        numbered, delimiter = _delimited(name, read_text(source, encoding))
+        ours = is_ours(data := _read_bytes(source))
+        numbered, delimiter = _delimited(name, _decoded(data, source, encoding), ours)
     rows = (Row(line, cells) for line, values in numbered if any(cells := list(map(_cell, values))))
     if not (first := list(islice(rows, _FIRST_ROWS))):
         raise InputError(f"{name} is empty.")

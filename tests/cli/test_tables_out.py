@@ -38,6 +38,11 @@ def test_a_user_s_apostrophes_stay(write):
         assert read_table(write("wugs.csv", text)).rows[1].cells == ["'@U"]
 
 
+def test_a_user_s_stress_marks_are_not_quotes(write):
+    rows = read_table(write("verbs.tsv", '\ufeff"ta\t"taka\n"pi\t"pika\n')).rows
+    assert [row.cells for row in rows] == [['"ta', '"taka'], ['"pi', '"pika']]
+
+
 def test_a_spreadsheet_sees_utf_8_and_no_formula(tmp_path):
     pj.write_table(TABLE, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes().startswith(BOM_UTF8)
