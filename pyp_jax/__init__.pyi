@@ -16,6 +16,7 @@ from .lexicon.reading import read_lexicon as read_lexicon
 from .lexicon.wugs import read_wugs as read_wugs
 from .people.benchmark import Benchmark as Benchmark
 from .people.benchmark import benchmark as benchmark
+from .people.benchmark import write_studies as write_studies
 from .people.fit import Evaluation as Evaluation
 from .people.fit import evaluate as evaluate
 from .people.held_out import held_out as held_out

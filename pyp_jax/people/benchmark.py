@@ -11,9 +11,13 @@ from pyp_jax.people.entrants import Entrants, by_name
 from pyp_jax.people.fit import HEADLINE, Evaluation, evaluate, within_class_samples
 from pyp_jax.people.statistics import ALL, COLUMNS, compare, resample
 from pyp_jax.people.studies import Study, fingerprint, read_study
+from pyp_jax.people.trials import trials_of
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.files import PathLike
+from pyp_jax.runtime.folders import Folder
 from pyp_jax.runtime.progress import log, progress
 from pyp_jax.tables.reading import Source
+from pyp_jax.tables.writing import write_table
 
 MEAN = "mean"
 STUDIES = tuple(study.name for study in BENCHMARK)
@@ -86,3 +90,24 @@ def benchmark(
     tables[MEAN] = pd.DataFrame(compare(means, labels), columns=COLUMNS)
     summary = pd.concat(tables, names=["study"]).reset_index("study").reset_index(drop=True)
     return Benchmark(summary, evaluations)
+
+
+def write_studies(folder: PathLike, names: Sequence[str] = STUDIES) -> None:
+    """Write what another program needs to enter the benchmark, without people's answers.
+
+    Each study's lexicon goes in `NAME.tsv`. `forms.tsv` has the `study`, `wug`, `form` and
+    attributes of all that people judged; with a `score` added, `read_scores` reads it.
+    """
+    target, tables, forms = Folder(folder), {}, []
+    target.claim(f"{name}.tsv" for name in ("forms", *names))
+    for study in map(read_study, names):
+        if study.lexicon is not None:
+            tables[study.name] = study.lexicon.to_frame()
+        for wug in trials_of(study.judgements, study.lexicon, study.condition).forms():
+            forms.append(
+                {"study": study.name, "wug": wug.text, "form": wug.form} | dict(wug.values)
+            )
+    tables["forms"] = pd.DataFrame(forms).drop_duplicates()
+    for name, table in tables.items():
+        with target.writing(f"{name}.tsv") as temporary:
+            write_table(table, temporary)

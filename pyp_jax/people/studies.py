@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -123,7 +123,7 @@ def _distinguishing(items: list[dict[str, str]], attributes: list[str]) -> tuple
 
 
 def _are_shares(items: list[dict[str, str]], condition: tuple[str, ...]) -> bool:
-    sums: dict[tuple[str, ...], float] = Counter()
+    sums: dict[tuple[str, ...], float] = defaultdict(float)
     for item in items:
         question = tuple(item.get(name, "") for name in ("wug", "group", "cell", *condition))
         sums[question] += float(item["value"])

@@ -75,6 +75,9 @@ def underived_note(evaluation: Evaluation) -> str:
     examples = ", ".join(
         f"{wug} → {form}" for wug, form in missed[["wug", "form"]].head(3).to_numpy()
     )
-    return f"No model derives {missed['answers'].sum():,.0f} of the {total:,.0f} answers" + (
-        f" ({len(missed):,} forms, such as {examples})." if len(missed) else "."
+    if missed.empty:
+        return f"Each of the {total:,.0f} answers is derived by some model."
+    return (
+        f"No model derives {missed['answers'].sum():,.0f} of the {total:,.0f} answers "
+        f"({len(missed):,} forms, such as {examples})."
     )

@@ -1,6 +1,6 @@
 """Becker and colleagues: whether a stem's last consonant voices, in Turkish and in English."""
 
-from collections import Counter
+from collections import defaultdict
 
 from pyp_jax.lexicon.datasets.downloads import Pin
 from pyp_jax.lexicon.datasets.records import Record
@@ -36,7 +36,7 @@ _STRESS = {"1": "ˈ", "2": "ˌ"}
 
 def _turkish_nouns() -> list[Record]:
     """A noun that varies has two forms that count half each. The suffix is always written i."""
-    weights: dict[tuple[str, str], float] = Counter()
+    weights: dict[tuple[str, str], float] = defaultdict(float)
     for base, form, weight in _TURKISH_NOUNS.rows():
         weights[base, form] += float(weight)
     return [{"base": base, "form": form, "count": n} for (base, form), n in weights.items()]
