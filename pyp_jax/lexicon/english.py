@@ -2,18 +2,35 @@
 
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.phonology.english_pasts import likely_wug, read_past, spell_past
+from pyp_jax.phonology.english_words import look_up
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation, Word
-from pyp_jax.phonology.spelling import transcribe
+from pyp_jax.phonology.spelling import plain_spelling, transcribe
 from pyp_jax.phonology.stress import STRESS
-from pyp_jax.runtime.errors import InputError
 
 # Other common ways of writing the lexicon's segments.
 _VARIANTS = {"r": "ɹ", "e": "eɪ", "o": "oʊ", "əʊ": "oʊ", "a": "ɑ", "ɜ": "ɝ", "ɜː": "ɝ"} | {
     vowel + "ː": vowel for vowel in "iuɑɔɝ"
 }
+# Real verbs that no model is trained on: the corpus counts of Frank et al. (2020) leave them out.
+_UNTRAINED = [
+    ("be", "b i", "was", "w ʌ z"),
+    ("be", "b i", "were", "w ɝ"),
+    ("do", "d u", "did", "d ɪ d"),
+    ("go", "ɡ oʊ", "went", "w ɛ n t"),
+    ("have", "h æ v", "had", "h æ d"),
+]
+
+
+class RealVerb(NamedTuple):
+    """A verb's sounds, and the sounds of each spelling of its past, the commonest first."""
+
+    base: Word
+    pasts: dict[str, Word]
 
 
 def packaged_table(name: str) -> list[list[str]]:
@@ -45,10 +62,29 @@ def english() -> Lexicon:
 
 
 @cache
-def _known_spellings() -> tuple[dict[str, Word], dict[tuple[str, str], Word]]:
+def _real_verbs() -> dict[str, RealVerb]:
     lexicon = english()
-    rows = list(zip(lexicon.labels, lexicon.bases, lexicon.forms, strict=True))[::-1]
-    return {label[0]: base for label, base, _ in rows}, {label: form for label, _, form in rows}
+    verbs: dict[str, RealVerb] = {}
+    for verb, base, past, form in _UNTRAINED:
+        real = verbs.setdefault(verb, RealVerb(tuple(base.split()), {}))
+        real.pasts[past] = tuple(form.split())
+    for (verb, past), word, sounds in zip(
+        lexicon.labels, lexicon.bases, lexicon.forms, strict=True
+    ):
+        # Of two verbs that are spelled alike, such as tear (tore) and tear (teared), the commoner.
+        if (real := verbs.setdefault(verb, RealVerb(word, {}))).base == word:
+            real.pasts[past] = sounds
+    return verbs
+
+
+def real_pasts(wug: str) -> dict[str, Word]:
+    """If a wug is spelled as a real verb, its pasts by their spellings, the commonest first.
+
+    >>> list(real_pasts("go")), list(real_pasts("dream")), list(real_pasts("splink"))
+    (['went'], ['dreamed', 'dreamt'], [])
+    """
+    verb = _real_verbs().get(wug.lower())
+    return verb.pasts if verb else {}
 
 
 def is_transcribed(text: str) -> bool:
@@ -58,7 +94,7 @@ def is_transcribed(text: str) -> bool:
 
 @lru_cache(maxsize=100_000)
 def pronounce(text: str) -> Word:
-    """The segments of a real verb, a spelled wug or a wug in /IPA/.
+    """The segments of a real word, a spelled wug or a wug in /IPA/.
 
     >>> pronounce("splink") == pronounce("/splɪŋk/") == ("s", "p", "l", "ɪ", "ŋ", "k")
     True
@@ -66,25 +102,37 @@ def pronounce(text: str) -> Word:
     if is_transcribed(text):
         segments = english().notation.read(text[1:-1], spaced=True)
         return tuple(_VARIANTS.get(segment, segment) for segment in segments)
-    if known := _known_spellings()[0].get(text.lower()):
-        return known
-    try:
-        return transcribe(text)
-    except InputError as error:
-        raise InputError(f"{error} Put IPA between slashes, as in /splɪŋk/.") from None
+    spelling = plain_spelling(text)
+    if verb := _real_verbs().get(spelling):
+        return verb.base
+    return look_up(spelling) or transcribe(spelling)
 
 
 def pronounce_past(text: str, wug: str) -> Word:
-    """The segments of a candidate past. A spelled one keeps the pronunciation of its wug's stem."""
-    past, stem, base = text.lower(), wug.lower(), pronounce(wug)
-    if known := _known_spellings()[1].get((stem, past)):
-        return known
-    if past == stem:
-        return base
-    if past in (stem + "t", stem + stem[-1] + "t"):
-        return (*base, "t")
-    if past not in (stem.removesuffix("e") + "ed", stem + stem[-1] + "ed", stem[:-1] + "ied"):
+    """The segments of a candidate past. A spelled one is read in the light of its wug.
+
+    >>> pronounce_past("gled", "gleed") == pronounce_past("gled", "/ɡlid/") == pronounce("/ɡlɛd/")
+    True
+    """
+    if is_transcribed(text):
         return pronounce(text)
-    if base[-1] in ("t", "d"):
-        return (*base, "ə", "d")
-    return (*base, "t" if base[-1] in ("p", "k", "f", "θ", "s", "ʃ", "tʃ") else "d")
+    past, base = plain_spelling(text), pronounce(wug)
+    stem = likely_wug(base, past) if is_transcribed(wug) else plain_spelling(wug)
+    if not stem:
+        return pronounce(past)
+    return real_pasts(wug).get(past) or read_past(past, stem, base)
+
+
+def spell(form: Word, wug: str) -> str:
+    """The spelling of a past of a spelled wug, in the wug's letter case. For /IPA/ it is empty.
+
+    >>> spell(pronounce("/splæŋk/"), "splink"), spell(pronounce("/peɪd/"), "Pay")
+    ('splank', 'Paid')
+    """
+    if is_transcribed(wug) or not form:
+        return ""
+    real = (past for past, sounds in real_pasts(wug).items() if sounds == form)
+    text = next(real, "") or spell_past(form, plain_spelling(wug), pronounce(wug))
+    if wug.isupper():
+        return text.upper()
+    return text.capitalize() if wug[0].isupper() else text

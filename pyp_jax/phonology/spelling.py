@@ -5,25 +5,101 @@ scripts/build_spelling.py writes its integer weights, one named row a line: a fa
 to the hidden layer, and a row named `>SOUND` scores that sound, with its bias last.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from operator import mul
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
+from pyp_jax.phonology.english_sounds import REDUCED, VOWELS, Segments
 from pyp_jax.runtime.errors import InputError
 
-_LETTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-_VOWELS = frozenset("ɑ æ ʌ ə ɔ aʊ aɪ ɛ ɝ ɚ eɪ ɪ i oʊ ɔɪ ʊ u".split())  # noqa: SIM905
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`", "'"))
+_NOT_SPELLING = re.compile(r"[^a-zA-Z'-]")
+_FIRST_VOWEL = re.compile(r"(?:qu|y(?=[aeiou])|[^aeiouy])*+(.)")
 _WINDOW = 4
 
 
-def transcribe(spelling: str) -> tuple[str, ...]:
+class Reader:
+    """The network, given its rows of weights by name."""
+
+    def __init__(self, weights: Mapping[str, str]) -> None:
+        rows = {name: np.fromstring(row, sep=" ") for name, row in weights.items()}
+        facts = [name for name in rows if not name.startswith(">")]
+        self._row_of = {fact: index for index, fact in enumerate(facts)}
+        self._inputs = np.array([rows[fact] for fact in facts])
+        self._outputs = np.array([rows[name] for name in rows if name.startswith(">")])
+        self._sounds = [tuple(name[1:].split()) for name in rows if name.startswith(">")]
+
+    def _ranked(self, facts: set[str]) -> list[int]:
+        hidden = self._inputs[[self._row_of[f] for f in facts if f in self._row_of]].sum(axis=0)
+        scores = self._outputs[:, :-1] @ np.maximum(hidden, 0) + self._outputs[:, -1]
+        return np.argsort(-scores, kind="stable").tolist()
+
+    def sounds(self, word: str) -> list[Segments]:
+        """The sound of each letter of a lower-case word. A silent letter's is empty."""
+        sounds: list[Segments] = []
+        following: Segments = ()
+        first_vowel = found.start(1) if (found := _FIRST_VOWEL.match(word)) else -1
+        # Right to left, because stress, and with it vowel quality, is counted from the end.
+        for position in reversed(range(len(word))):
+            ranked = self._ranked(describe_letter(word, position, following))
+            options: Iterator[Segments] = (self._sounds[index] for index in ranked)
+            if position == first_vowel and VOWELS.isdisjoint(following):
+                # A word's only vowel is stressed: "gled" does not end as "angled" does.
+                options = (sound for sound in options if (VOWELS - REDUCED).intersection(sound))
+            elif position == first_vowel + 1 and word[first_vowel:] == "ed":
+                options = iter([("d",)])
+            elif position == 0 and not following:
+                options = filter(None, options)
+            sounds.insert(0, next(options))
+            following = sounds[0] + following
+        return sounds
+
+
+def plain_spelling(spelling: str) -> str:
+    """A spelling in lower case, with one kind of apostrophe.
+
+    Raises:
+        InputError: If it has no letter, or anything but a-z, apostrophes and hyphens.
+    """
+    text = spelling.translate(_APOSTROPHES)
+    if unknown := dict.fromkeys(_NOT_SPELLING.findall(text)):
+        raise InputError(
+            f"Cannot read {spelling!r} as English spelling: only the letters a-z, apostrophes and "
+            f"hyphens are allowed, not {', '.join(map(repr, unknown))}. "
+            "Put IPA between slashes, as in /splɪŋk/."
+        )
+    if not text.strip("'-"):
+        raise InputError(f"Cannot read {spelling!r} as English spelling: it is empty of letters.")
+    return text.lower()
+
+
+def letter_sounds(word: str) -> list[Segments]:
+    """The sound of each character of a plain spelling.
+
+    What stands before a hyphen, or has a vowel and stands before an apostrophe, is read as a word.
+    """
+    if "-" in word:
+        first, _, rest = word.partition("-")
+        return [*letter_sounds(first), (), *letter_sounds(rest)]
+    if "'" in word:
+        first, _, rest = word.partition("'")
+        sounds = letter_sounds(first + rest)
+        alone = letter_sounds(first) if re.search("[aeiouy]", first) else sounds[: len(first)]
+        return [*alone, (), *sounds[len(first) :]]
+    return _reader().sounds(word)
+
+
+def transcribe(spelling: str) -> Segments:
     """Give the General American reading of a nonce word.
 
     Real words get no special treatment, so look them up in a lexicon first.
 
     Args:
-        spelling: Letters from a to z, in either case.
+        spelling: Letters from a to z in either case, perhaps with apostrophes and hyphens.
 
     Returns:
         IPA segments without stress, in the notation of the built-in English lexicon.
@@ -34,31 +110,10 @@ def transcribe(spelling: str) -> tuple[str, ...]:
     Examples:
         >>> transcribe("splink")
         ('s', 'p', 'l', 'ɪ', 'ŋ', 'k')
+        >>> transcribe("gry'nt")
+        ('ɡ', 'ɹ', 'aɪ', 'n', 't')
     """
-    if not spelling:
-        raise InputError("Cannot read an empty word as English spelling.")
-    if unknown := [symbol for symbol in dict.fromkeys(spelling) if symbol not in _LETTERS]:
-        raise InputError(
-            f"Cannot read {spelling!r} as English spelling: only the letters a-z are allowed, "
-            f"not {', '.join(map(repr, unknown))}. Write IPA between /slashes/."
-        )
-    return read_aloud(spelling.lower(), _load_weights())
-
-
-def read_aloud(word: str, weights: Mapping[str, str]) -> tuple[str, ...]:
-    """Transcribe a lower-case word with the given rows of weights."""
-    sounds = [name for name in weights if name.startswith(">")]
-    segments: tuple[str, ...] = ()
-    # Right to left, because stress, and with it vowel quality, is counted from the end.
-    for position in reversed(range(len(word))):
-        facts = describe_letter(word, position, segments)
-        rows = [_parse_row(weights[fact]) for fact in facts if fact in weights]
-        hidden = [max(0, sum(column)) for column in zip(*rows, strict=True)] + [1]
-        scores = {sound: sum(map(mul, hidden, _parse_row(weights[sound]))) for sound in sounds}
-        if position == 0 and not segments:
-            del scores[">"]  # A word cannot be wholly silent.
-        segments = (*max(scores, key=scores.__getitem__)[1:].split(), *segments)
-    return segments
+    return tuple(chain.from_iterable(letter_sounds(plain_spelling(spelling))))
 
 
 def describe_letter(word: str, position: int, following: Sequence[str]) -> set[str]:
@@ -75,7 +130,7 @@ def describe_letter(word: str, position: int, following: Sequence[str]) -> set[s
     shape = "".join("V" if letter in "aeiouy" else "C" for letter in word)
     if word.endswith("e"):
         shape = shape[:-1] + "e"
-    vowels = [segment for segment in following if segment in _VOWELS]
+    vowels = [segment for segment in following if segment in VOWELS]
     earlier_syllables = shape[: position + 1].count("VC")
     facts = {
         "always",
@@ -96,14 +151,7 @@ def describe_letter(word: str, position: int, following: Sequence[str]) -> set[s
 
 
 @cache
-def _parse_row(row: str) -> tuple[int, ...]:
-    # Parsed on demand: a word needs few of the rows, and a command may read only one word.
-    return tuple(map(int, row.split()))
-
-
-@cache
-def _load_weights() -> dict[str, str]:
-    # Importing importlib.resources would take longer than everything else in this module.
+def _reader() -> Reader:
     path = Path(__file__).parents[1] / "data" / "english-spelling.tsv"
     with path.open(encoding="utf-8") as file:
-        return dict(line.split("\t") for line in file)
+        return Reader(dict(line.split("\t") for line in file))

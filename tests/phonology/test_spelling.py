@@ -29,6 +29,11 @@ from pyp_jax.runtime.errors import InputError
         ("yeb", "j ɛ b"),
         ("tomble", "t ɑ m b ə l"),
         ("glorpify", "ɡ l ɔ ɹ p ə f aɪ"),
+        ("gled", "ɡ l ɛ d"),
+        ("sked", "s k ɛ d"),
+        ("gry'nt", "ɡ ɹ aɪ n t"),
+        ("shy’nt", "ʃ aɪ n t"),
+        ("out-splink", "aʊ t s p l ɪ ŋ k"),
         ("flummerize", "f l ʌ m ɚ aɪ z"),
     ],
 )
@@ -56,7 +61,7 @@ def test_any_letters_give_segments_of_the_lexicon():
     [
         ("splɪŋk", "'ɪ', 'ŋ'"),
         ("wug 22", "' ', '2'"),
-        ("re-wug", "'-'"),
+        ("wug_it", "'_'"),
         # Lower-casing would turn this sign into a plain k.
         ("splin\N{KELVIN SIGN}", "'\N{KELVIN SIGN}'"),
     ],
@@ -68,9 +73,10 @@ def test_other_characters_are_named_with_the_word(spelling, offenders):
     assert f"not {offenders}." in str(error.value)
 
 
-def test_empty_spelling_is_refused():
+@pytest.mark.parametrize("spelling", ["", "'-"])
+def test_empty_spelling_is_refused(spelling):
     with pytest.raises(InputError, match="empty"):
-        transcribe("")
+        transcribe(spelling)
 
 
 def in_our_notation(ipa):
@@ -82,10 +88,9 @@ def in_our_notation(ipa):
 def test_albright_hayes_wugs(data):
     lines = (data / "albright-hayes-2003" / "Wug_ipa.tsv").read_text("utf-8").splitlines()
     wugs = {row["lemma"]: row["lemma_ipa"] for row in csv.DictReader(lines[1:], delimiter="\t")}
-    # Spellings with an apostrophe are refused, and count as wrong.
     right = sum(
-        wug.isalpha() and in_our_notation(" ".join(transcribe(wug))) == in_our_notation(ipa)
+        in_our_notation(" ".join(transcribe(wug))) == in_our_notation(ipa)
         for wug, ipa in wugs.items()
     )
     assert len(wugs) == 58
-    assert right / len(wugs) >= 0.9, right
+    assert right >= 57
