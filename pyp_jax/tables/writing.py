@@ -1,9 +1,11 @@
 """Tables as files that R and pandas read, and that spreadsheets open safely and legibly."""
 
 import csv
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _SUFFIXES = (*_SEPARATORS, ".xlsx")
 _MOST_SHEET_ROWS, _MOST_SHEET_CHARACTERS = 1_048_575, 32_767
+_TOO_LONG = f"A sheet cannot hold over {_MOST_SHEET_ROWS:,} rows. Write a .csv file instead."
 # What a workbook holds only in its own escapes, and what would look like one of those.
 _NOT_IN_SHEETS = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -33,10 +36,8 @@ def write_rows(
         (quoting if any("\r" in text for text in texts) else writer).writerow(texts)
 
 
-def _in_sheet(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = _NOT_IN_SHEETS.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+def _in_sheet(text: str) -> str:
+    text = _NOT_IN_SHEETS.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
     if len(text) > _MOST_SHEET_CHARACTERS:
         raise InputError(
             f"A sheet cannot hold a text of {len(text):,} characters. Write a .csv file instead."
@@ -44,17 +45,28 @@ def _in_sheet(value: Any) -> Any:
     return text
 
 
-def _write_workbook(table: "pd.DataFrame", path: Path) -> None:
-    import pandas as pd
+def _write_workbook(rows: Iterable[Iterable[Any]], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
 
-    if len(table) > _MOST_SHEET_ROWS:
-        raise InputError(f"A sheet cannot hold {len(table):,} rows. Write a .csv file instead.")
-    texts = table.map(_in_sheet).rename(columns=_in_sheet)
-    with pd.ExcelWriter(path, engine="openpyxl") as writer:
-        texts.to_excel(writer, index=False)
-        for cell in chain.from_iterable(writer.book.active.iter_rows()):
-            if cell.data_type in ("f", "e"):  # Text that was taken for a formula or an error.
-                cell.data_type, cell.quotePrefix = "s", True
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if value is None or (isinstance(value, Real) and math.isfinite(value)):
+            return value
+        text = WriteOnlyCell(sheet, _in_sheet(str(value)))
+        if text.data_type != "s":  # It was taken for a formula or an error.
+            text.data_type, text.quotePrefix = "s", True
+        return text
+
+    try:
+        for number, row in enumerate(rows):
+            if number > _MOST_SHEET_ROWS:
+                raise InputError(_TOO_LONG)
+            sheet.append(list(map(cell, row)))
+    finally:
+        book.save(path)  # Only this removes the library's temporary file.
 
 
 def suffix_of(path: PathLike) -> str:
@@ -66,17 +78,25 @@ def suffix_of(path: PathLike) -> str:
     raise unknown("kind of table", suffix, _SUFFIXES)
 
 
+def save_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]], path: PathLike) -> None:
+    """`write_table`, for rows as they come. None and NaN are empty cells."""
+    suffix = suffix_of(path)
+    known = ([None if value != value else value for value in row] for row in rows)
+    with replacing(path, "table") as temporary:
+        if suffix == ".xlsx":
+            _write_workbook(chain([columns], known), temporary)
+        else:
+            with temporary.open("w", encoding="utf-8-sig", newline="") as file:
+                write_rows(file, chain([columns], known), _SEPARATORS[suffix])
+
+
 def write_table(table: "pd.DataFrame", path: PathLike) -> None:
     """Write CSV, TSV or XLSX, by the file's suffix, so that no text becomes a formula.
 
     CSV and TSV are UTF-8 with a byte-order mark, without which Excel garbles IPA. In them, text
     such as `-ed` gets an apostrophe in front, which pyp-jax removes when it reads the file.
     """
-    suffix = suffix_of(path)
-    with replacing(path, "table") as temporary:
-        if suffix == ".xlsx":
-            _write_workbook(table, temporary)
-            return
-        rows = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
-        with temporary.open("w", encoding="utf-8-sig", newline="") as file:
-            write_rows(file, chain([table.columns], rows), _SEPARATORS[suffix])
+    if suffix_of(path) == ".xlsx" and len(table) > _MOST_SHEET_ROWS:
+        raise InputError(_TOO_LONG)
+    rows = table.astype(object).where(table.notna(), None).itertuples(index=False, name=None)
+    save_rows(list(table.columns), rows, path)

@@ -14,6 +14,7 @@ import pyp_jax as pj
 from pyp_jax.cli.output import show
 from pyp_jax.tables.escapes import escaped, unescaped
 from pyp_jax.tables.reading import read_table
+from pyp_jax.tables.writing import save_rows
 
 TEXTS = ["-mila", "=SUM(A1)", "'-ka", "'@U", "@U", "+", '"tap', '"a"', "a,b;c", "a\tb", "a\nb"]
 TEXTS += ["splɪŋ", "#REF!", "_x0041_", "a\x01b"]
@@ -31,6 +32,21 @@ def test_a_table_reads_back_unchanged(tmp_path, suffix):
     pj.write_table(TABLE, path := tmp_path / f"out{suffix}")
     expected = [["wug", "-ed"], *([text, "-0.5"] for text in TEXTS)]
     assert [row.cells for row in read_table(path).rows] == expected
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_rows_are_saved_as_they_come_but_only_whole(tmp_path, suffix):
+    def rows(error=None):
+        yield from (["a", 1, 0.5], ["b", None, float("nan")])
+        if error:
+            raise error
+
+    save_rows(["wug", "n", "score"], rows(), path := tmp_path / f"out{suffix}")
+    with pytest.raises(KeyboardInterrupt):
+        save_rows(["other"], rows(KeyboardInterrupt), path)
+    assert list(tmp_path.iterdir()) == [path]
+    table = (pd.read_csv if suffix == ".csv" else pd.read_excel)(path)
+    assert table.fillna(0).to_numpy().tolist() == [["a", 1, 0.5], ["b", 0, 0]]
 
 
 def test_a_user_s_apostrophes_stay(write):
