@@ -40,6 +40,7 @@ def mgl(
     from pyp_jax.learners.rules.model import MinimalGeneralizationModel
     from pyp_jax.lexicon.java import read_task
     from pyp_jax.report.java_files import SCORE_FILES, JavaFiles
+    from pyp_jax.tables.reading import unzipped_name
 
     pj.configure()
     file = file if file.exists() or file.suffix == ".in" else file.with_name(f"{file.name}.in")
@@ -49,10 +50,11 @@ def mgl(
         )
     lexicon, wugs = read_task(file, encoding, features)
     log.info("\n  ".join([lexicon.summary(), *lexicon.notes]))
+    stem = unzipped_name(file).stem
     sizes = range(every, len(lexicon), every) if every else ()
     suffixes = ["sum", "rules", "out", *(SCORE_FILES if scores else ())]
-    names = [f"{file.stem}.{suffix}" for suffix in suffixes]
-    names += [f"{file.stem}({size}).sum" for size in sizes]
+    names = [f"{stem}.{suffix}" for suffix in suffixes]
+    names += [f"{stem}({size}).sum" for size in sizes]
     folder = Folder(output)
     folder.claim(names)
 
@@ -74,8 +76,8 @@ def mgl(
     for refusal in files.refusals:
         log.warning("Not scored: %s", refusal)
     for suffix, text in files.texts(scores):
-        write(f"{file.stem}.{suffix}", text)
+        write(f"{stem}.{suffix}", text)
     for size in sizes:
         earlier = MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0)
-        write(f"{file.stem}({size}).sum", JavaFiles(earlier, wugs).summary())
+        write(f"{stem}({size}).sum", JavaFiles(earlier, wugs).summary())
     log.info("Wrote %s to %s", ", ".join(names), output)

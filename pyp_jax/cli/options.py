@@ -66,6 +66,9 @@ class Training:
     ] = None
     source_cell: Annotated[str | None, _text("CELL", "In a paradigm, the cell of the base.")] = None
     target_cell: Annotated[str | None, _text("CELL", "The cell to predict. [default: all]")] = None
+    doublets: Annotated[
+        str | None, _text("MARKS|none", "What separates rival forms: /, [default: by the words]")
+    ] = None
     alphabet: Annotated[
         Literal["ipa", "arpabet", "x-sampa"], Option(help="ipa also covers spelling.")
     ] = "ipa"
@@ -103,6 +106,7 @@ class Training:
             words=self.words,
             source_cell=self.source_cell,
             target_cell=self.target_cell,
+            doublets=self.doublets,
         )
         if self.tokens is not None:
             lexicon = lexicon.sample(self.tokens, self.seed)

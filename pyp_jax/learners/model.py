@@ -161,7 +161,7 @@ class Model(ABC):
     def _distinct(self, wugs: Wugs, classes: bool) -> Iterator[Wug]:
         """Columns that the model does not use must not make a repeated wug a new one."""
         used, seen = {"cell", *self.learner.condition}, set()
-        for text, form, values in as_wugs(wugs):
+        for text, form, values in as_wugs(wugs, self.lexicon):
             wug = Wug(text, None if classes else form, tuple(p for p in values if p[0] in used))
             if (key := wug if wug.form or wug.values else text) not in seen:
                 seen.add(key)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from pyp_jax.learners.model import Candidate, Model, Query
 from pyp_jax.lexicon.attributes import DERIVED, derive
-from pyp_jax.lexicon.entries import find_cells
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.lexicon.tags import find_cells
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.progress import log

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,10 +16,17 @@ from pyp_jax.phonology.notation import Alphabet, Notation
 from pyp_jax.phonology.prosody import SYLLABLE_BREAK, Prosody
 from pyp_jax.phonology.stress import STRESS, unstressed
 from pyp_jax.runtime.errors import InputError
-from pyp_jax.tables.headers import Layout
+from pyp_jax.tables.layout import Layout
 from pyp_jax.tables.numbers import is_number
 
+_MOST_IN_A_LANGUAGE = 300
+_PHOIBLE_AFFRICATES = {"tʃ": "t\u0320ʃ", "dʒ": "d\u0320ʒ"}
 ALPHABETS = {"ipa": "IPA or spelling", "arpabet": "ARPAbet", "x-sampa": "X-SAMPA"}
+
+
+def is_universal(features: Features) -> bool:
+    """Whether a table is of the world's sounds, as PHOIBLE's is, and not of one language's."""
+    return len(features.rows) > _MOST_IN_A_LANGUAGE
 
 
 def in_segments(features: Features, notation: Notation) -> Features:
@@ -28,18 +36,26 @@ def in_segments(features: Features, notation: Notation) -> Features:
     plain = Notation(notation.alphabet, prosody=prosody)
     for symbol, values in features.rows.items():
         segment = "".join(plain.read(symbol))
-        if rows.setdefault(segment, values) != values:
+        if rows.setdefault(segment, values) != values and not is_universal(features):
             raise InputError(f"The feature table has two different rows for {segment!r}.")
     if notation.alphabet == "arpabet":  # A row for AH or ER also serves for AH0 or ER0.
         rows = {weak: rows[full] for weak, full in ("əʌ", "ɚɝ") if full in rows} | rows
+    if is_universal(features):
+        rows = {usual: rows[s] for usual, s in _PHOIBLE_AFFRICATES.items() if s in rows} | rows
     return replace(features, rows=dict(sorted(rows.items())))
 
 
-def fitted_to(given: Features, notation: Notation, segments: Iterable[str]) -> Features:
-    """A user's table with the stressed vowels that these segments call for."""
+def fitted_to(given: Features, notation: Notation, segments: Collection[str]) -> Features:
+    """A user's table with the stressed vowels that these segments call for.
+
+    A universal table is cut down to these segments and the plain letters.
+    """
     if notation.alphabet == "characters":
         return given
     rows = {segment: row for segment, row in given.rows.items() if segment not in tuple(STRESS)}
+    if is_universal(given):
+        used = set(map(unstressed, segments))
+        rows = {s: row for s, row in rows.items() if s in used or len(s) == 1}
     plain = {unstressed(segment): row for segment, row in rows.items()}
     table = replace(given, rows=dict(sorted((plain | rows).items())))
     return table.with_stress(segments, notation.prosody.is_vowel)
@@ -74,6 +90,11 @@ def _how_read(lexicon: Lexicon, texts: Iterable[str], keep_stress: bool | None) 
     notes += _on_marks(notation, "".join(texts), keep_stress)
     if blank := [s for s, row in features.rows.items() if set(row) <= {UNSPECIFIED}]:
         notes.append(f"These segments have no features: {' '.join(map(repr, blank[:40]))}.")
+    alike = defaultdict(list)
+    for segment in sorted(set().union(*lexicon.bases, *lexicon.forms) - set(blank)):
+        alike[features.rows[segment]].append(segment)
+    if ties := ["=".join(segments) for segments in alike.values() if len(segments) > 1]:
+        notes.append(f"The features do not tell these segments apart: {', '.join(ties[:20])}.")
     return notes
 
 
@@ -121,7 +142,9 @@ def build_lexicon(
             raise table.error(entry.row, str(error)) from None
     pairs = [(entry.base, entry.form) for entry in entries]
     given = given and in_segments(given, Notation(alphabet))
-    notation, words = infer_notation(pairs, alphabet, given, keep_stress)
+    # A universal table has st, nd and ia, which are seldom segments of the language at hand.
+    inventory = None if given and is_universal(given) else given
+    notation, words = infer_notation(pairs, alphabet, inventory, keep_stress, table.segmented)
     located = [(e.row.line, text, words[text]) for e in entries for text in (e.base, e.form)]
     for line, text, word in located:
         if not 0 < len(word) <= MAX_LENGTH:
@@ -144,7 +167,8 @@ def build_lexicon(
         notation=notation,
         features=given or Features.from_ipa(segments),
     )
-    if others := [name for name in lexicon.columns if name not in ("class", "cell")]:
+    used = ["class", "cell", *(name for name, i in layout.others.items() if i in layout.spread)]
+    if others := [name for name in lexicon.columns if name not in used]:
         layout.notes.append(f"Used only if named by --condition or --columns: {', '.join(others)}.")
     return replace(lexicon, notes=(*layout.notes, *_how_read(lexicon, words, keep_stress)))
 

@@ -4,18 +4,19 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from pyp_jax.phonology.features import UNSPECIFIED, Features
 from pyp_jax.phonology.notation import Word
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 from pyp_jax.tables.numbers import is_number
-from pyp_jax.tables.reading import Row, Source, Table, read_table, read_text
+from pyp_jax.tables.reading import Row, Source, Table, has_suffix, read_table, read_text
 
 _SIGNS = {"+": 1, "-": 0, "−": 0, "–": 0, "true": 1, "false": 0}
-_BLANKS = ("", "NA", "n/a", "±", "+-", "+/-", "+,-", "-,+")
-_SEGMENT_HEADERS = ("segment", "seg", "seg.", "symbol", "ipa", "phoneme", "sound")
+_BLANKS = ("", "NA", "n/a", "±", "+-", "+/-")
+_CONTOUR = re.compile(r"[+\-0]([,|][+\-0])+")
+_SEGMENT_HEADERS = ("segment", "seg", "seg.", "symbol", "ipa", "phoneme", "sound", "sound_id")
+_NOT_FEATURES = ("inventoryid", "glyphid", "marginal", "canonical_order")  # PHOIBLE's, Paralex's.
 
 
 def _add(table: Table, rows: dict, row: Row, segment: str, values: tuple[float, ...]) -> None:
@@ -47,9 +48,17 @@ def read_fea(path: str | os.PathLike[str], encoding: str | None = None) -> Featu
     return Features.from_rows(names, rows)
 
 
+def _value(cell: str) -> str:
+    """A cell's value. A contour such as +,- is unspecified, unless all its parts agree."""
+    text = cell.lstrip("'").replace("−1", "-1")
+    if not _CONTOUR.fullmatch(text):
+        return text
+    return text[0] if len(set(text[::2])) == 1 else ""
+
+
 def _column(table: Table, rows: Sequence[Row], column: int) -> tuple[list[float], bool]:
     """A feature's values, and whether they are signs. Among signs, 0 is unspecified."""
-    texts = [row.get(column).lstrip("'").replace("−1", "-1") for row in rows]
+    texts = [_value(row.get(column)) for row in rows]
     signed = any(text.lower() in _SIGNS for text in texts)
     values: list[float] = []
     for row, text in zip(rows, texts, strict=True):
@@ -77,13 +86,13 @@ def _column(table: Table, rows: Sequence[Row], column: int) -> tuple[list[float]
 
 def _is_text(cells: Sequence[str]) -> bool:
     """Whether a column has no feature values at all."""
-    filled = [cell.lstrip("'") for cell in cells if cell not in _BLANKS]
+    filled = [text for text in map(_value, set(cells)) if text not in _BLANKS]
     return bool(filled) and not any(cell.lower() in _SIGNS or is_number(cell) for cell in filled)
 
 
 def read_features(source: Source, encoding: str | None = None) -> Features:
     """Read a feature table, with its segments as typed."""
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".fea":
+    if has_suffix(source, ".fea"):
         return read_fea(source, encoding)
     table = read_table(source, encoding)
     start = next((i for i, row in enumerate(table.rows) if any(row.cells[1:])), None)
@@ -93,16 +102,23 @@ def read_features(source: Source, encoding: str | None = None) -> Features:
     # R leaves out the header of the column of row names.
     if all(len(row.cells) == len(header.cells) + 1 for row in rows) and rows[0].cells[-1]:
         header = Row(header.line, ["", *header.cells])
-    texts = [i for i in range(len(header.cells)) if _is_text([row.get(i) for row in rows])]
+    texts = [
+        column
+        for column, name in enumerate(header.cells)
+        if name.lower() in _NOT_FEATURES or _is_text([row.get(column) for row in rows])
+    ]
     titled = [i for i, name in enumerate(header.cells) if name.lower() in _SEGMENT_HEADERS]
     symbols = (titled or texts or [0])[0]
-    for column in sorted(set(texts) - {symbols}):
-        log.info("%s: column %r is text, not a feature.", table.name, header.cells[column])
+    if unused := [header.cells[column] for column in texts if column != symbols]:
+        log.info("%s: these columns are not features: %s.", table.name, ", ".join(unused))
     named = [
         (name, i) for i, name in enumerate(header.cells) if name and i not in (symbols, *texts)
     ]
     if not named:
         raise table.error(header, "no column has feature values: +, -, 0 or numbers.")
+    # PHOIBLE repeats a segment for each language that has it.
+    columns = [symbols, *(column for _, column in named)]
+    rows = list({tuple(map(row.get, columns)): row for row in reversed(rows)}.values())[::-1]
     values, signed = zip(*(_column(table, rows, column) for _, column in named), strict=True)
     found: dict[str, tuple[float, ...]] = {}
     for row, vector in zip(rows, zip(*values, strict=True), strict=True):

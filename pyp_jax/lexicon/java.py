@@ -12,7 +12,7 @@ from pyp_jax.phonology.notation import Notation
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import readable
 from pyp_jax.tables.numbers import is_number, read_numbers
-from pyp_jax.tables.reading import Row, Table, read_text
+from pyp_jax.tables.reading import Row, Table, read_text, unzipped_name
 
 _HEADINGS = ("input forms", "test forms", "illicit sequences")
 
@@ -62,6 +62,13 @@ def _sequences(rows: list[Row]) -> list[str]:
     return texts[: texts.index("end")] if "end" in texts else texts
 
 
+def _companion(path: Path, suffix: str) -> Path:
+    """The file with the same name and another suffix, which may be gzipped."""
+    plain = unzipped_name(path).with_suffix(suffix)
+    zipped = plain.with_name(f"{plain.name}.gz")
+    return zipped if zipped.exists() and not plain.exists() else plain
+
+
 def read_task(
     path: str | os.PathLike[str], encoding: str | None = None, use_features: bool = True
 ) -> Task:
@@ -95,9 +102,8 @@ def read_task(
     wugs = [row.cells[0] for row in sections.get("test forms", [])]
 
     def beside(suffix: str) -> list[Row]:
-        return (
-            _rows(path.with_suffix(suffix), encoding) if path.with_suffix(suffix).exists() else []
-        )
+        file = _companion(path, suffix)
+        return _rows(file, encoding) if file.exists() else []
 
     listed = [row.cells[0] for rows in _sections(beside(".ill")).values() for row in rows]
     illegal = _sequences(sections.get(_HEADINGS[2], [])) + listed
@@ -106,16 +112,16 @@ def read_task(
     notes = []
     if "end" in listed:
         notes.append("As in the Java learner, 'end' in a .ill file is one more illegal sequence.")
-    if use_features and path.with_suffix(".fea").exists():
-        features = read_fea(path.with_suffix(".fea"), encoding)
+    if use_features and _companion(path, ".fea").exists():
+        features = read_fea(_companion(path, ".fea"), encoding)
         check_coverage(features, str(path), words)
         rules = [(row.line, row.get(1), tuple(row.get(1))) for row in beside(".phon")]
-        check_coverage(features, str(path.with_suffix(".phon")), rules)
+        check_coverage(features, str(_companion(path, ".phon")), rules)
     else:
         segments = set("".join([*(text for _, text, _ in words), *wugs, *map("".join, repairs)]))
         features = Features.from_rows((), dict.fromkeys(segments, ()))
         if use_features:
-            notes.append(f"There is no {path.with_suffix('.fea').name}, so no features are used.")
+            notes.append(f"There is no {_companion(path, '.fea').name}, so no features are used.")
     lexicon = Lexicon(
         name=readable(path.name),
         bases=tuple(tuple(base) for base, _ in labels),

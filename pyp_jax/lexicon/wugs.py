@@ -1,22 +1,27 @@
 """Nonce words: as users give them, and in a lexicon's segments."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+from pyp_jax.lexicon.doublets import bare
 from pyp_jax.lexicon.english import is_transcribed, pronounce, pronounce_past
-from pyp_jax.lexicon.entries import bare
 from pyp_jax.lexicon.lexicon import MAX_LENGTH, Lexicon
+from pyp_jax.lexicon.tags import features_of, without_gender
 from pyp_jax.phonology.notation import Piece, Word
 from pyp_jax.phonology.restoring import with_stress_of
 from pyp_jax.phonology.stress import stress_of, unstressed
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
-from pyp_jax.tables.headers import Columns, find_layout, set_aside
-from pyp_jax.tables.numbers import MISSING
-from pyp_jax.tables.reading import Source, stream_table
+from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.layout import Layout, joined_cell, set_aside
+from pyp_jax.tables.numbers import is_missing
+from pyp_jax.tables.reading import SUFFIXES, Source, as_text, stream_table
+
+Values = tuple[tuple[str, str], ...]
 
 
 class Wug(NamedTuple):
@@ -30,11 +35,19 @@ class Wug(NamedTuple):
 
     text: str
     form: str | None = None
-    values: tuple[tuple[str, str], ...] = ()
+    values: Values = ()
 
 
 Wugs = Any
-"""One wug, a list of them, a DataFrame with a `wug` column, or a `pathlib.Path` to a table."""
+"""One wug, a list of them, or a DataFrame or the path of a table with a `wug` column."""
+
+
+def _form_column(layout: Layout) -> int | None:
+    """Without a header, the words that follow the wug are its forms."""
+    following = [column for column in layout.unnamed if column > layout.roles["wug"]]
+    if layout.header or layout.others or "form" in (*layout.roles, *layout.declined):
+        return layout.roles.get("form")
+    return following[0] if following and not layout.has_numbers(following[0]) else None
 
 
 def stream_wugs(
@@ -43,24 +56,21 @@ def stream_wugs(
     """`read_wugs`, a row at a time."""
     table, rest = stream_table(source, encoding)
     layout = find_layout(table, ["wug"], ["form", "cell"], columns)
-    roles, lacking, found = layout.roles, [], False
-    if (
-        not layout.header
-        and columns is None
-        and any(row.get(roles["wug"] + 1) for row in layout.rows)
-    ):
-        roles = roles | {"form": roles["wug"] + 1}
+    wug, form = layout.roles["wug"], _form_column(layout)
+    if form is None and "cell" in layout.roles and not layout.header and columns is None:
+        form = min({wug + 1, wug + 2} - {layout.roles["cell"], *layout.unnamed}, default=None)
+    if unused := [str(c + 1) for c in layout.unnamed if c > wug and c != form]:
+        layout.notes.append(f"Columns without a header are not used: {', '.join(unused[:10])}.")
     for note in layout.notes:
         log.info("%s: %s", table.name, note)
-    named = layout.others | {name: roles[name] for name in ["cell"] if name in roles}
+    lacking, found = [], False
     for row in chain(layout.rows, rest):
-        text, form = row.get(roles["wug"]), row.get(roles.get("form"))
-        if text in MISSING:
+        if is_missing(row.get(wug)):
             lacking.append(row)
-        else:
+        elif row.cells != layout.header:
             found = True
-            values = tuple((name, row.get(column)) for name, column in named.items())
-            yield Wug(text, None if form in MISSING else form, values)
+            candidate = None if is_missing(row.get(form)) else row.get(form)
+            yield Wug(row.get(wug), candidate, tuple(layout.attributes(row).items()))
     if lacking:
         log.warning("%s: %s", table.name, set_aside(lacking, "without a wug"))
     if not found:
@@ -72,18 +82,67 @@ def read_wugs(source: Source, columns: Columns = None, encoding: str | None = No
     return list(stream_wugs(source, columns, encoding))
 
 
-def as_wugs(wugs: Wugs) -> Iterator[Wug]:
-    """Any of the ways of giving wugs, one at a time."""
-    if isinstance(wugs, os.PathLike) or hasattr(wugs, "columns"):
-        return stream_wugs(wugs)
-    return map(_as_wug, [wugs] if isinstance(wugs, str | Wug | Mapping) else wugs)
+def _names_file(text: str) -> bool:
+    """Whether a text is a file's name and no wug. A bare word is a wug, whatever files exist."""
+    if text.lower().endswith(SUFFIXES):
+        return True
+    return any(mark in text for mark in "./\\") and os.path.isfile(text)  # noqa: PTH113
+
+
+def as_wugs(wugs: Wugs, lexicon: Lexicon | None = None) -> Iterator[Wug]:
+    """Any of the ways of giving wugs, one at a time.
+
+    Given a lexicon, they get the cell and the gender that their other values imply in it.
+    """
+    is_file = isinstance(wugs, os.PathLike) or (isinstance(wugs, str) and _names_file(wugs))
+    if is_file or hasattr(wugs, "columns"):
+        found = stream_wugs(wugs)
+    else:
+        found = map(_as_wug, [wugs] if isinstance(wugs, str | Wug | Mapping) else wugs)
+    if lexicon is None or "cell" not in lexicon.columns:
+        return found
+    implied = partial(_with_implied, _cell_columns(lexicon), "gender" in lexicon.columns)
+    complete = lru_cache(maxsize=10_000)(implied)
+    return (Wug(wug.text, wug.form, complete(wug.values)) for wug in found)
 
 
 def _as_wug(item: Wug | str | Mapping[str, Any]) -> Wug:
+    if isinstance(item, Wug):
+        return item
     if isinstance(item, Mapping):
         values = tuple((k, str(v)) for k, v in item.items() if k not in ("wug", "form"))
-        return Wug(item["wug"], item.get("form"), values)
-    return item if isinstance(item, Wug) else Wug(str(item))
+        form = item.get("form")
+        return Wug(_as_wug(item["wug"]).text, form and _as_wug(form).text, values)
+    text = item if isinstance(item, str) else as_text(item)
+    if text.lower().endswith(SUFFIXES):
+        raise InputError(
+            f"{text} looks like a file, not a wug. Pass it with --wugs or, in Python, by itself."
+        )
+    return Wug(text)
+
+
+def _cell_columns(lexicon: Lexicon) -> tuple[str, ...]:
+    """The columns that a lexicon's cells were made of, such as person and number."""
+    features = cache(lambda cell: set(features_of(cell)))
+    cells = lexicon.columns["cell"]
+    return tuple(
+        name
+        for name, values in lexicon.columns.items()
+        if name not in ("cell", "class")
+        and all(
+            is_missing(value) or features(value) <= features(cell)
+            for value, cell in set(zip(values, cells, strict=True))
+        )
+    )
+
+
+def _with_implied(cell_columns: Sequence[str], has_gender: bool, values: Values) -> Values:
+    """A wug's values, with the cell that several of them make, and the gender in its tag."""
+    given = dict(values)
+    cell = given.get("cell") or joined_cell(given.get(name, "") for name in cell_columns)
+    gender = (given.get("gender") or without_gender(cell)[1]) if has_gender else ""
+    implied = {name: value for name, value in [("cell", cell), ("gender", gender)] if value}
+    return tuple((given | implied).items())
 
 
 def read_wug(text: str, lexicon: Lexicon) -> tuple[Word, list[Piece]]:

@@ -64,6 +64,10 @@ def exported(scored: Scored) -> pd.DataFrame:
     """Every row as typed, with each model's predictors; see docs/evaluation.md for the columns."""
     judgements, options = scored.trials.judgements, scored.trials.options
     table = pd.DataFrame(judgements.rows, columns=judgements.header)
+    if judgements.trials and "chosen" in judgements.columns:  # Back to a row for each trial.
+        table = table.iloc[np.not_equal(judgements.values, 0), : judgements.typed_width]
+        answers = scored.trials.rows.query("value > 0")
+        scored = scored._replace(trials=scored.trials._replace(rows=answers))
     measured = "rating" if scored.rated else "count"
     if measured in judgements.columns:  # As numbers, since R reads no decimal commas by default.
         numbers = [int(value) if value.is_integer() else value for value in judgements.values]

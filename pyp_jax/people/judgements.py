@@ -1,23 +1,31 @@
 """Human data: ratings, productions or forced choices, pooled or trial by trial."""
 
 import math
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import get_args
 
 from pyp_jax.lexicon.datasets import JUDGEMENTS
+from pyp_jax.lexicon.tags import with_spread_cell, without_gender
 from pyp_jax.lexicon.wugs import Wug
+from pyp_jax.people.answers import Task, answer_roles, read_answers
+from pyp_jax.people.side_by_side import OPTION, has_options, unfolded
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.tables.headers import Columns, Layout, find_layout, set_aside
-from pyp_jax.tables.numbers import MISSING, is_number, read_numbers
+from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.layout import Layout, set_aside
+from pyp_jax.tables.numbers import is_missing
 from pyp_jax.tables.reading import Row, Source, check_named, read_table
+from pyp_jax.tables.surveys import json_in, unwrapped, without_html
 
-Task = Literal["rating", "production", "choice"]
 OTHER_FORMS = "*"
 """As a form, all the forms of a wug that are not listed."""
 
-_CHOSEN = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "x": 1.0}
-_CHOSEN |= {"0": 0.0, "false": 0.0, "no": 0.0, "n": 0.0, "": 0.0}
+_OPTIONAL = ("rating", "count", "chosen", "response", "participant", "group", "class", "cell")
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,13 +36,15 @@ class Judgements:
         name: Where they came from.
         task: What people did.
         header: The columns' names.
-        rows: Every row's cells, as typed.
+        rows: Every row's cells, as typed, and then any that were worked out from them.
         columns: The position of `wug`, `form`, and any `participant`, `group`, `class`, `cell`
             and attributes.
         values: Each row's rating or count; NaN if the row is set aside.
         by_class: Whether a wug's forms are pooled by class before they are compared.
         lexicon: The name of the lexicon that goes with a named data set.
         notes: How the source was read, and what was set aside.
+        trials: If options were side by side, each now has a row, and this is the line of each.
+        typed_width: How many of the columns are the source's.
     """
 
     name: str
@@ -46,13 +56,18 @@ class Judgements:
     by_class: bool = False
     lexicon: str = ""
     notes: tuple[str, ...] = ()
+    trials: tuple[int, ...] = ()
+    typed_width: int = 0
 
     def __repr__(self) -> str:
         return f"<Judgements {self.summary()}>"
 
     def column(self, name: str) -> list[str]:
         """A column by its role; blank if there is none."""
-        return [row[self.columns[name]] if name in self.columns else "" for row in self.rows]
+        if name not in self.columns:
+            return [""] * len(self.rows)
+        cells = [row[self.columns[name]] for row in self.rows]
+        return cells if name in ("wug", "form") else list(map(_composed, cells))
 
     def wugs(self, attributes: Iterable[str] = ()) -> dict[int, Wug]:
         """The wug of each usable row, with its cell and these attributes."""
@@ -70,66 +85,97 @@ class Judgements:
     def summary(self) -> str:
         """One line on the size of the data."""
         people = len(set(self.column("participant")) - {""})
-        wugs = len(set(self.column("wug")) - MISSING)
-        return f"{self.name}: {len(self.rows):,} rows of {self.task}s of {wugs:,} wugs" + (
+        wugs = len({_composed(wug.text) for wug in self.wugs().values()})
+        rows = len(set(self.trials) or self.rows)
+        return f"{self.name}: {rows:,} rows of {self.task}s of {wugs:,} wugs" + (
             f", by {people:,} participants" if people else ""
         )
 
 
-def _unheaded_value(layout: Layout, task: Task | None) -> dict[str, int]:
-    """Without a header, the first column of numbers after the form."""
-    last = layout.rows[-1]
-    column = next((i for i in range(2, len(last.cells)) if is_number(last.cells[i])), None)
-    if column is None:
-        return {}
-    if task is None and all(row.get(column).isdigit() for row in layout.rows):
-        raise layout.table.error(
-            layout.rows[0],
-            "these whole numbers could be ratings or counts. Add a header, or say which "
-            "with --task.",
-        )
-    return {"rating" if task in (None, "rating") else "count": column}
+def _with_column(layout: Layout, role: str, read: Callable[[Row], str]) -> Layout:
+    """Give a role a new column, unless every row already has there what is read from it."""
+    cells, width = list(map(read, layout.rows)), len(layout.header)
+    if cells == [row.get(layout.roles.get(role)) for row in layout.rows]:
+        return layout
+    name = f"{role}_as_read" if role in map(str.lower, layout.header) else role
+    rows = [Row(row.line, [*row.cells, c]) for row, c in zip(layout.rows, cells, strict=True)]
+    roles = layout.roles | {role: width}
+    return layout._replace(rows=rows, header=[*layout.header, name], roles=roles)
 
 
-def _chosen(layout: Layout, row: Row, roles: dict[str, int], forms: set[str]) -> float:
-    """From a yes or a no, or from the chosen form itself."""
-    text = row.get(roles["chosen"])
-    if text in forms and text not in MISSING:
-        return float(text == row.get(roles["form"]))
-    if text.lower() not in _CHOSEN and text not in MISSING:
-        raise layout.table.error(row, f"{text!r} is not 1, 0, yes, no or one of the forms.")
-    return _CHOSEN.get(text.lower(), math.nan)
+def _rectangular(layout: Layout, answers: dict[str, int]) -> Layout:
+    """A layout with a name for every column, and every row as long as the header."""
+    width = max(len(layout.header), *(len(row.cells) for row in layout.rows))
+    unused = ("rating", "count", "chosen", "response")
+    roles = {role: i for role, i in layout.roles.items() if role not in unused} | answers
+    names = {column: name for name, column in (layout.others | layout.roles | roles).items()}
+    header = [Row(0, layout.header).get(i) or names.get(i, f"column{i + 1}") for i in range(width)]
+    rows = [Row(row.line, (row.cells + [""] * width)[:width]) for row in layout.rows]
+    return layout._replace(rows=rows, header=header, roles=roles)
 
 
-def _values(layout: Layout, roles: dict[str, int], task: Task | None) -> tuple[Task, list[float]]:
-    table, rows = layout.table, layout.rows
-    if task == "rating" or (task is None and "rating" in roles):
-        if "rating" not in roles:
-            raise InputError(f"{table.name} has no column of ratings.")
-        if "count" in roles or "chosen" in roles:
-            layout.notes.append("The ratings are used. For the other answers, name the task.")
-        return "rating", read_numbers(table, rows, roles["rating"], "rating")
-    if "chosen" in roles:
-        forms = {row.get(roles["form"]) for row in rows}
-        return task or "choice", [_chosen(layout, row, roles, forms) for row in rows]
-    if "count" not in roles:
-        numeric = [
-            name
-            for name, i in layout.others.items()
-            if all(is_number(r.get(i)) for r in rows[:50] if r.get(i))
-        ]
-        if task is None and numeric and "participant" not in roles:
-            raise InputError(
-                f"{table.name} has no column named rating, count or chosen. Name one, as in "
-                f"--judgement-columns rating={numeric[-1]}, or pass --task production if "
-                "each row is one answer."
-            )
-        layout.notes.append("There is no rating or count, so each row is one answer.")
-        return task or "production", [1.0] * len(rows)
-    counts = read_numbers(table, rows, roles["count"], "count")
-    if negative := [row for row, count in zip(rows, counts, strict=True) if count < 0]:
-        raise table.error(negative[0], "the count is negative.")
-    return task or "production", counts
+def _with_words(layout: Layout, is_typed_by_people: bool) -> Layout:
+    """Wugs and forms without HTML or a full stop, and the cell and gender that others imply."""
+    wug, form, cell = (layout.roles.get(role) for role in ("wug", "form", "cell"))
+
+    def read_form(row: Row) -> str:
+        text = without_html(row.get(form))
+        if isinstance(json_in(text), dict) and not is_missing(row.get(wug)):
+            raise layout.table.error(row, f"{text} holds several answers. Give each its own row.")
+        return text.removesuffix(".") if is_typed_by_people and not is_missing(text) else text
+
+    layout = _with_column(layout, "wug", lambda row: without_html(row.get(wug)))
+    layout = _with_column(layout, "form", read_form)
+    if layout.spread:
+        layout = _with_column(layout, "cell", lambda row: layout.attributes(row)["cell"])
+    elif cell is not None and "gender" not in layout.others:
+        layout = _with_column(layout, "gender", lambda row: without_gender(row.get(cell))[1])
+    return layout
+
+
+def _with_wug_and_form(layout: Layout) -> dict[int, Row]:
+    wug, form = layout.roles["wug"], layout.roles["form"]
+    return {
+        index: row
+        for index, row in enumerate(layout.rows)
+        if not is_missing(row.get(wug)) and not is_missing(row.get(form))
+    }
+
+
+def _read_table(
+    source: Source, task: Task | None, columns: Columns, encoding: str | None
+) -> Judgements:
+    table = unwrapped(read_table(source, encoding))
+    if is_wide := has_options(table, columns):
+        layout = unfolded(table, columns, task)
+        task = task or ("rating" if "rating" in layout.roles else "choice")
+    else:
+        layout = find_layout(table, ["wug", "form"], _OPTIONAL, columns, OPTION)
+    if not (usable := _with_wug_and_form(layout)):
+        raise InputError(f"{table.name} has no judgements.")
+    answers = answer_roles(layout._replace(rows=list(usable.values())), task)
+    layout = _rectangular(with_spread_cell(layout, layout.roles["wug"]), answers)
+    typed_width = layout.roles["form"] if is_wide else len(layout.header)
+    layout = _with_words(layout, is_typed_by_people=not answers.keys() & {"rating", "chosen"})
+    usable = _with_wug_and_form(layout)
+    task, numbers = read_answers(layout, list(usable.values()), answers, task)
+    by_index = dict(zip(usable, numbers, strict=True))
+    values = [by_index.get(index, math.nan) for index in range(len(layout.rows))]
+    if lacking := [row for row, v in zip(layout.rows, values, strict=True) if math.isnan(v)]:
+        layout.notes.append(set_aside(lacking, "without a wug, a form or an answer"))
+    if len(lacking) == len(values):
+        raise InputError(f"{table.name} has no judgements.")
+    return Judgements(
+        name=table.name,
+        task=task,
+        header=layout.header,
+        rows=[row.cells for row in layout.rows],
+        columns=layout.others | layout.roles,
+        values=values,
+        notes=tuple(layout.notes),
+        trials=tuple(row.line for row in layout.rows) if is_wide else (),
+        typed_width=typed_width,
+    )
 
 
 def read_judgements(
@@ -140,6 +186,9 @@ def read_judgements(
     encoding: str | None = None,
 ) -> Judgements:
     """Read human data, with columns `wug` and `form`, and `rating`, `count` or `chosen`.
+
+    A forced choice may instead have `option1`, `option2` and so on, with a `response` or with
+    `count1`, `count2`. Exports from Qualtrics and jsPsych are read as they stand.
 
     Args:
         source: A data set's name, a path or a DataFrame.
@@ -161,29 +210,4 @@ def read_judgements(
             lexicon=dataset.lexicon,
             notes=notes,
         )
-    optional = ["rating", "count", "chosen", "participant", "group", "class", "cell"]
-    layout = find_layout(read_table(source, encoding), ["wug", "form"], optional, columns)
-    roles = layout.roles
-    if not layout.header and len(roles) == 2:
-        roles = roles | _unheaded_value(layout, task)
-    task, values = _values(layout, roles, task)
-    values = [
-        math.nan if row.get(roles["wug"]) in MISSING or row.get(roles["form"]) in MISSING else value
-        for row, value in zip(layout.rows, values, strict=True)
-    ]
-    if lacking := [
-        row for row, value in zip(layout.rows, values, strict=True) if math.isnan(value)
-    ]:
-        layout.notes.append(set_aside(lacking, "without a wug, a form or an answer"))
-    if len(lacking) == len(values):
-        raise InputError(f"{layout.table.name} has no judgements.")
-    named = roles | layout.others
-    width = max(len(layout.header), *(len(row.cells) for row in layout.rows))
-    by_position = {column: name for name, column in named.items()}
-    header = [
-        Row(0, layout.header).get(i) or by_position.get(i, f"column{i + 1}") for i in range(width)
-    ]
-    rows = [[row.get(column) for column in range(width)] for row in layout.rows]
-    return Judgements(
-        layout.table.name, task, header, rows, named, values, notes=tuple(layout.notes)
-    )
+    return _read_table(source, task, columns, encoding)

@@ -16,7 +16,8 @@ from pyp_jax.people.wording import loose, plain
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import readable
 from pyp_jax.runtime.progress import log
-from pyp_jax.tables.headers import Layout, find_layout
+from pyp_jax.tables.headers import find_layout
+from pyp_jax.tables.layout import Layout
 from pyp_jax.tables.numbers import MISSING, is_number, read_numbers
 from pyp_jax.tables.reading import Source, read_table
 

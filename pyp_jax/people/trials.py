@@ -114,7 +114,9 @@ def trials_of(
     wugs = judgements.wugs(attributes)
     names = ["wug", "form", "participant", "group", "class"]
     rows = pd.DataFrame({name: judgements.column(name) for name in names}, dtype=object)
-    rows = rows.assign(value=judgements.values, trial=rows.index).loc[list(wugs)]
+    rows = rows.assign(value=judgements.values, trial=judgements.trials or rows.index).loc[
+        list(wugs)
+    ]
     rows["wug"] = _standard(zip(rows["wug"], rows["wug"], strict=True), lexicon)
     rows["form"] = _standard(zip(rows["form"], rows["wug"], strict=True), lexicon)
     asked = [

@@ -116,6 +116,7 @@ def infer_notation(
     alphabet: Alphabet = "ipa",
     features: Features | None = None,
     keep_stress: bool | None = None,
+    segmented: bool = False,
 ) -> tuple[Notation, dict[str, Word]]:
     """Work out how a lexicon's pairs are written, and read each distinct text.
 
@@ -125,6 +126,7 @@ def infer_notation(
         features: The user's feature table, if there is one.
         keep_stress: False sets stress aside. Either value says that an accent marks stress, unless
             the words have stress marks or several accents each.
+        segmented: Whether spaces are known to stand between segments.
     """
     texts = list(dict.fromkeys(text for pair in pairs for text in pair))
     if alphabet == "characters":
@@ -132,7 +134,7 @@ def infer_notation(
     listed = set(map(unstressed, features.rows if features else ())) - set(STRESS)
     syllabic = features.syllabic() if features else {}
     sample = sorted(texts)[:: len(texts) // 500 + 1]
-    spaced = alphabet == "arpabet" or _separates(" ", sample, alphabet)
+    spaced = segmented or alphabet == "arpabet" or _separates(" ", sample, alphabet)
     has_dots = SYLLABLE_BREAK not in listed
     dotted = has_dots and not spaced and _separates(SYLLABLE_BREAK, sample, alphabet)
     notation = Notation(

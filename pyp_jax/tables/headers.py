@@ -1,167 +1,178 @@
 """Which column of a table is which."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.tables.numbers import is_number
+from pyp_jax.tables.layout import Layout, sample_of, set_aside
+from pyp_jax.tables.names import WORD_ROLES, are_tags, is_tag, key_of, rank
+from pyp_jax.tables.numbers import is_missing, is_number, mostly_numbers
 from pyp_jax.tables.reading import Row, Table
+from pyp_jax.tables.surveys import label_rows
 
-Columns = str | Mapping[str, str | int] | None
-"""`"base=lemma,form=3"` by header or position from 1, or `"base,form,count"` for all in order."""
+Columns = str | Mapping[str, str | int | Sequence[str] | None] | None
+"""`"base=lemma,form=3"` by header or position from 1, or `"base,form,count"` for all in order.
 
-_HEADER_WITHIN = 30
-_BASES = (
-    "lemma stem base_form present present_tense infinitive singular input verb noun word lexeme"
-)
-_FORMS = (
-    "past past_tense past_form inflected inflected_form inflection plural output participle"
-    " past_participle target wordform word_form"
-)
-# Each role's other names, the most telling first.
-_SYNONYMS = {
-    "base": _BASES,
-    "wug": f"wugs nonce nonce_word nonword non_word pseudoword base {_BASES} stimulus item words",
-    "word": "words base lemma form",
-    "form": f"phon_form {_FORMS} orth_form candidate response answer",
-    "count": "freq frequency counts tokens token_count token_frequency n",
-    "class": "inflection_class verb_class conjugation declension",
-    "cell": "tag tags msd",
-    "rating": "mean_rating past_rating ratings judgement judgment acceptability score",
-    "participant": "subject subj pid speaker participant_id subject_id worker",
-    "group": "",
-    "chosen": "choice selected",
-}
+`cell=person+number` makes the paradigm cell from several columns, and `count=` says there is none.
+"""
+
+HEADER_WITHIN = 30
+_ROWS_COMPARED = 200
+_NUMBER_OR_DATE = re.compile(r"\d+[-/.:]\d+[-/.:]\d.*")
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFC", name).casefold()).strip("_")
-
-
-def _rank(role: str, key: str) -> int | None:
-    names = [role, *_SYNONYMS.get(role, "").split()]
-    ordered = [role, *(f"{name}_ipa" for name in names), *names[1:]]
-    if key in ordered:
-        return ordered.index(key)
-    words = set(key.split("_"))
-    counts = role == "count" and words & {"freq", "frequency", "count"} and "log" not in words
-    return len(ordered) if counts else None
-
-
-class Layout(NamedTuple):
-    """A table's data rows and the meaning of its columns.
+class _Request(NamedTuple):
+    """The roles to find, and what the user has said about them.
 
     Attributes:
-        table: The table.
-        rows: Those below the header.
-        roles: The column of each role that was found.
-        others: The column of each other header, in lower case.
-        header: As typed; empty if there is none.
-        notes: What was decided and set aside.
+        required: The roles without which a table is no use.
+        optional: The other roles to look for.
+        asked: The header or position given for each role or attribute; empty for none.
+        option: The command line's option for that, if it has one.
     """
 
-    table: Table
-    rows: list[Row]
-    roles: dict[str, int]
-    others: dict[str, int]
-    header: list[str]
-    notes: list[str]
+    required: Sequence[str]
+    optional: Sequence[str]
+    asked: dict[str, str]
+    option: str
+
+    def advice(self, example: str) -> str:
+        """How to settle the columns."""
+        return "Change the header" + (f", or pass {self.option} {example}." if self.option else ".")
+
+    def names(self) -> list[str]:
+        """The headers that the user has given."""
+        return [name for name in self.asked.values() if name and not _is_position(name)]
 
 
-def _requested(columns: Columns) -> dict[str, str]:
-    if not isinstance(columns, str):
-        return {_key(role): str(column) for role, column in (columns or {}).items()}
-    items = [item.partition("=") for item in columns.split(",")]
+def requested(columns: Columns) -> dict[str, str]:
+    """The header or position that is given for each role.
+
+    >>> requested("base,form,Gender=4")
+    {'base': '1', 'form': '2', 'gender': '4'}
+    """
+    if isinstance(columns, str):
+        items = [item.partition("=") for item in columns.split(",")]
+        return {
+            key_of(role): column.strip() if equals else str(position)
+            for position, (role, equals, column) in enumerate(items, 1)
+            if key_of(role)
+        }
     return {
-        _key(role): column.strip() if equals else str(position)
-        for position, (role, equals, column) in enumerate(items, 1)
-        if _key(role)
+        key_of(role): "+".join(map(str, name)) if isinstance(name, list | tuple) else str(name)
+        for role, given in (columns or {}).items()
+        for name in ["" if given is None else given]
     }
 
 
-def _advice(roles: Sequence[str], example: str) -> str:
-    """How to settle the columns of this kind of table. Lists of words have no option for it."""
-    option = "--columns" if "base" in roles else "--judgement-columns" if "rating" in roles else ""
-    return "Change the header" + (f", or pass {option} {example}." if option else ".")
+def _is_position(name: str) -> bool:
+    return all(part.isdecimal() and int(part) > 0 for part in name.split("+"))
 
 
-def _match(table: Table, row: Row, roles: Sequence[str], asked: dict[str, str]) -> dict[str, int]:
-    """The roles that this row names, if it is read as a header."""
-    keys = list(map(_key, row.cells))
-    found = {role: keys.index(_key(name)) for role, name in asked.items() if _key(name) in keys}
-    for role in roles:
-        free = [(i, _rank(role, key)) for i, key in enumerate(keys) if i not in found.values()]
-        ranked = sorted((rank, i) for i, rank in free if rank is not None)
-        if ranked and role not in asked:
-            if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and (found or role == "count"):
-                first, second = (row.cells[i] for _, i in ranked[:2])
-                raise table.error(
-                    row,
-                    f"both {first!r} and {second!r} could be the {role}. "
-                    + _advice(roles, f"{role}={ranked[0][1] + 1}"),
-                )
-            found[role] = ranked[0][1]
-    return found
+def _located(name: str, keys: Sequence[str]) -> list[int]:
+    """The columns that "lemma", "3" or "person+number" stands for; none if one is lacking."""
+    if _is_position(name):
+        return [int(part) - 1 for part in name.split("+")]
+    parts = [key_of(name)] if key_of(name) in keys else list(map(key_of, name.split("+")))
+    return list(map(keys.index, parts)) if set(parts) <= set(keys) else []
+
+
+def _given(request: _Request, keys: Sequence[str]) -> dict[str, list[int]]:
+    return {role: _located(name, keys) for role, name in request.asked.items() if name}
+
+
+def _candidates(request: _Request, row: Row, below: Sequence[Row]) -> dict[str, list[int]]:
+    """The columns that best fit each role, if this row is the header."""
+    keys = list(map(key_of, row.cells))
+    found = _given(request, keys)
+    for role in (*request.required, *request.optional):
+        if role in request.asked:
+            continue
+        taken = {columns[0] for columns in found.values() if columns}
+        ranks = {i: rank(role, key) for i, key in enumerate(keys) if i not in taken}
+        if role == "form" and "base" in found and "word" in keys:  # As in a corpus: word, lemma.
+            ranks = {i: 9 if keys[i] == "word" else rank for i, rank in ranks.items()}
+        fitting = {
+            column: (not any(other.get(column) for other in below), level)
+            for column, level in ranks.items()
+            if level is not None
+            and not (level and role in WORD_ROLES and mostly_numbers(sample_of(below, column)))
+        }
+        if fitting:
+            best = min(fitting.values())
+            found[role] = [column for column, fit in fitting.items() if fit == best]
+    return {role: columns for role, columns in found.items() if columns}
+
+
+def _is_header(request: _Request, table: Table, index: int, found: dict[str, list[int]]) -> bool:
+    """Whether a row names all that is needed, and is no row of data that happens to."""
+    row, given = table.rows[index], {role for role, name in request.asked.items() if name}
+    placed = {role for role in given if _is_position(request.asked[role])}
+    named = found.keys() - placed
+    if not found.keys() >= {*request.required, *given} or not named:
+        return False
+    if any(is_tag(cell) and ";" in cell for cell in row.cells):
+        return False
+    if len(request.required) == len(named) == 1 and not given:
+        # In a plain list, "word" or "item" some way down is an entry, unless a title is above.
+        above = [other.cells[0] for other in table.rows[:index]]
+        is_in_list = any(text and " " not in text and ":" not in text for text in above)
+        return not is_in_list or key_of(row.cells[found[request.required[0]][0]]) == "wug"
+    return bool(request.names()) or not placed or len(named) > 1 or index == 0
 
 
 def _looks_like_header(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row has words over numbers, or capitals over lower case."""
-    columns = [[other.get(i) for other in below if other.get(i)] for i in range(len(row.cells))]
-    pairs = [
-        (cell, column) for cell, column in zip(row.cells, columns, strict=True) if cell and column
-    ]
+    """Whether a row has words over numbers or dates, or capitals over lower case."""
+    columns = [sample_of(below, column) for column in range(len(row.cells))]
+    pairs = [pair for pair in zip(row.cells, columns, strict=True) if all(pair)]
     over_numbers = any(
         len(cell) > 1
         and cell[0].isalpha()
-        and cell not in ("NA", "NaN", "N/A")
-        and all(map(is_number, column))
+        and not is_missing(cell)
+        and all(is_number(text) or _NUMBER_OR_DATE.fullmatch(text) for text in column)
         for cell, column in pairs
     )
+    over_tags = any(cell.isalpha() and not cell.isupper() and are_tags(c) for cell, c in pairs)
     capitals = [
-        cell[0].isupper() and not any(c[0].isupper() for c in column) for cell, column in pairs
+        cell[0].isupper() and not any(text[0].isupper() for text in column)
+        for cell, column in pairs
     ]
-    return over_numbers or (len(below) > 5 and len(capitals) > 1 and all(capitals[:2]))
-
-
-def _is_listed_word(table: Table, index: int, column: int) -> bool:
-    """In a plain list, "word" or "item" some way down is an entry, unless a title is above."""
-    above = (row.cells[0] for row in table.rows[:index])
-    bare_above = any(" " not in text and ":" not in text for text in above)
-    return bare_above and _key(table.rows[index].cells[column]) != "wug"
+    over_small = len(below) > 5 and len(capitals) > 1 and all(capitals[:2])
+    return over_numbers or over_tags or over_small or bool(label_rows(row, below))
 
 
 def find_layout(
-    table: Table, required: Sequence[str], optional: Sequence[str], columns: Columns = None
-) -> Layout:
-    """Find the header, below any title. Without one, the required roles come first, in order."""
-    asked = _requested(columns)
-    if required[0] == "wug" and "base" in asked:
-        asked["wug"] = asked.pop("base")
-    placed = {role: int(name) - 1 for role, name in asked.items() if name.isdigit() and int(name)}
-    named = {role: name for role, name in asked.items() if role not in placed}
-    roles = [*required, *optional]
-    # One familiar name could be a word, so it makes a header only if no other is needed.
-    least = len(required) - (len(placed.keys() & set(required)) == 1 < len(required))
-    for index, row in enumerate(table.rows[:_HEADER_WITHIN]):
-        found = _match(table, row, roles, named)
-        if len(found) < least or not found.keys() | placed.keys() >= {*required, *named}:
-            continue
-        if len(required) == len(found) == 1 and _is_listed_word(table, index, *found.values()):
-            continue
-        found = {role: i for role, i in found.items() if i not in placed.values()} | placed
-        return _with_header(table, index, found, roles)
-    return _without_known_header(table, required, roles, placed, named)
-
-
-def _without_known_header(
     table: Table,
     required: Sequence[str],
-    roles: Sequence[str],
-    placed: dict[str, int],
-    named: dict[str, str],
+    optional: Sequence[str],
+    columns: Columns = None,
+    option: str = "",
 ) -> Layout:
+    """Find the header, below any title. Without one, the required roles come first, in order.
+
+    Args:
+        table: As read.
+        required: The roles that some column must have, such as "base" and "form".
+        optional: Other roles to look for. A column of tags is the "cell", wherever it stands.
+        columns: What the user has said.
+        option: How the command line takes `columns`, for messages.
+    """
+    asked = requested(columns)
+    if required[0] == "wug" and "base" in asked:
+        asked["wug"] = asked.pop("base")
+    if "cell" in asked and "cell" not in optional:
+        optional = [*optional, "cell"]
+    request = _Request(required, optional, asked, option)
+    for index, row in enumerate(table.rows[:HEADER_WITHIN]):
+        found = _candidates(request, row, table.rows[index + 1 : index + _ROWS_COMPARED])
+        if _is_header(request, table, index, found):
+            return _with_header(request, table, index, found)
+    return _without_known_header(request, table)
+
+
+def _without_known_header(request: _Request, table: Table) -> Layout:
+    required, top = request.required, table.rows[:HEADER_WITHIN]
     first = next((row for row in table.rows if sum(map(bool, row.cells)) >= len(required)), None)
     if first is None:
         raise table.error(
@@ -169,64 +180,131 @@ def _without_known_header(
             f"expected columns for {' and '.join(required)}, separated by tabs, commas or "
             "semicolons.",
         )
-    if named:
-        headers = {cell for row in table.rows[:3] for cell in row.cells if cell}
-        missing = [n for n in named.values() if _key(n) not in map(_key, headers)]
-        if missing:
-            raise unknown(f"column in {table.name}:", missing[0], sorted(headers))
+    if names := request.names():
+        first = max([first, *top], key=lambda row: _names_in(row, names))
+        keys = list(map(key_of, first.cells))
+        for name in names:
+            if not _located(name, keys):
+                raise unknown(f"column in {table.name}:", name, filter(None, first.cells))
     index = table.rows.index(first)
+    below = table.rows[index + 1 : index + _ROWS_COMPARED]
+    found = _candidates(request, first, below)
     inflects = first.get(1).startswith(first.get(0)[:-1])  # As in "present, presented".
-    partly = bool(_match(table, first, roles, {})) and not inflects
-    if named or _looks_like_header(first, table.rows[index + 1 : index + 200]) or partly:
-        if placed.keys() >= set(required):
-            return _with_header(table, index, placed, roles)
-        example = ",".join(
-            f"{role}={name}" for role, name in zip(required, first.cells, strict=False)
-        )
-        problem = f"this looks like a header, but does not name the {' and '.join(required)}."
-        raise table.error(first, f"{problem} {_advice(roles, example)}")
-    margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in table.rows[index:])
-    found = placed or {role: position for position, role in enumerate(required, margin)}
-    if missing := [role for role in required if role not in found]:
-        raise InputError(f"The columns given for {table.name} do not include the {missing[0]}.")
-    notes = [f"No header, so line {first.line} is data."] if len(required) > 1 else []
-    return Layout(table, table.rows, *_split(found, roles), [], notes)
+    is_data = inflects or any(is_tag(cell) and ";" in cell for cell in first.cells)
+    is_partly_known = bool(found.keys() - request.asked.keys()) and not is_data
+    if not (names or is_partly_known or _looks_like_header(first, below)):
+        return _unheaded(request, table, index)
+    if not (lacking := [role for role in required if role not in found]):
+        return _with_header(request, table, index, found)
+    headers = [cell for cell in first.cells if cell]
+    listed = ", ".join(headers[:40]) + (", ..." if len(headers) > 40 else "")
+    raise table.error(
+        first,
+        f"this looks like a header, but does not name the {' and '.join(lacking)}. "
+        f"{request.advice(','.join(f'{role}=NAME' for role in lacking))} "
+        f"Its columns are: {listed}."
+        + " If there is a column for each question, reshape the table to a row for each answer."
+        * bool(label_rows(first, below)),
+    )
 
 
-def _split(found: dict[str, int], roles: Sequence[str]) -> tuple[dict[str, int], dict[str, int]]:
-    """The columns that have a role, and those that the user has named as attributes."""
-    known = {role: column for role, column in found.items() if role in roles}
-    return known, {name: column for name, column in found.items() if name not in roles}
+def _names_in(row: Row, names: Sequence[str]) -> int:
+    keys = list(map(key_of, row.cells))
+    return sum(bool(_located(name, keys)) for name in names)
 
 
-def _with_header(table: Table, index: int, found: dict[str, int], roles: Sequence[str]) -> Layout:
-    header, below = table.rows[index], table.rows[index + 1 : index + 200]
-    # R writes no header over its column of row numbers.
-    if below and all(
-        r.cells[0].isdigit() and r.cells[len(header.cells) :] == [r.cells[-1]] != [""]
-        for r in below
-    ):
+def _filled_columns(rows: Sequence[Row]) -> list[int]:
+    return sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
+
+
+def _unheaded(request: _Request, table: Table, index: int) -> Layout:
+    """Columns by the positions given, or else the required roles in order, around any tags."""
+    rows, found = table.rows, _given(request, [])
+    if not found:
+        filled = _filled_columns(rows[index:])
+        tags = [column for column in filled[1:] if are_tags(sample_of(rows, column))]
+        found = {"cell": tags[:1]} if tags and "cell" not in request.asked else {}
+        free = [column for column in filled if column not in tags]
+        found |= {role: [column] for role, column in zip(request.required, free, strict=False)}
+    if lacking := [role for role in request.required if role not in found]:
+        raise InputError(f"{table.name} has no header, and no column for the {lacking[0]}.")
+    notes = [f"No header, so line {rows[index].line} is data."] * (len(request.required) > 1)
+    return _layout(request, table, rows, [], found, notes)
+
+
+def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
+    """Whether rows begin with a number that has no header, as R writes them."""
+    width = len(header.cells) + 1
+    return bool(below) and all(
+        len(row.cells) == width and row.cells[0].isdigit() and row.cells[-1] for row in below
+    )
+
+
+def _with_header(
+    request: _Request, table: Table, index: int, found: dict[str, list[int]]
+) -> Layout:
+    header, below = table.rows[index], table.rows[index + 1 :]
+    labels = below[: label_rows(header, below)]
+    repeats = [row for row in below if row.cells == header.cells]
+    rows = [row for row in below[len(labels) :] if row.cells != header.cells]
+    if _has_row_names(header, rows[:_ROWS_COMPARED]):
         header = header._replace(cells=["", *header.cells])
-        found = {role: column + 1 for role, column in found.items()}
-    known, others = _split(found, roles)
-    for column, name in enumerate(map(_key, header.cells)):
-        if name and column not in found.values() and name not in roles:
-            others.setdefault(name, column)
-    rows = [row for row in table.rows[index + 1 :] if row.cells != header.cells]
+        found = _candidates(request, header, rows[:_ROWS_COMPARED]) or found
+    for role, (column, *rivals) in found.items():
+        for rival in rivals if role not in (*request.asked, "participant") else []:
+            if any(row.get(column) != row.get(rival) for row in rows):
+                names = header.cells[column], header.cells[rival]
+                example = f"{role}={column + 1 if len(set(map(key_of, names))) == 1 else names[0]}"
+                problem = f"both {names[0]!r} and {names[1]!r} could be the {role}."
+                raise table.error(header, f"{problem} {request.advice(example)}")
+    found = {role: at if role in request.asked else at[:1] for role, at in found.items()}
+    if "cell" in request.optional and "cell" not in (*found, *request.asked):
+        taken = {columns[0] for columns in found.values()}
+        for column in sorted(set(range(len(header.cells))) - taken):
+            cells = sample_of(rows, column)
+            if are_tags(cells) and any(";" in cell for cell in cells):
+                found.setdefault("cell", [column])
     notes = [
-        f"Column {header.get(column)!r} is the {role}."
-        for role, column in known.items()
-        if _key(header.get(column)) != role
+        f"Column {name!r} is the {role}."
+        for role, columns in found.items()
+        for name in ["+".join(header.get(column) or str(column + 1) for column in columns)]
+        if key_of(name) != role
     ]
-    if index:
-        notes.append(set_aside(table.rows[:index], "above the header"))
-    if repeats := [row for row in table.rows[index + 1 :] if row.cells == header.cells]:
-        notes.append(set_aside(repeats, "repeating the header"))
-    return Layout(table, rows, known, others, header.cells, notes)
+    for unused, reason in [
+        (table.rows[:index], "above the header"),
+        (labels, "of Qualtrics labels"),
+        (repeats, "repeating the header"),
+    ]:
+        if unused:
+            notes.append(set_aside(unused, reason))
+    return _layout(request, table, rows, header.cells, found, notes)
 
 
-def set_aside(rows: Sequence[Row], reason: str) -> str:
-    """A note that counts rows that are not used, and says where the first few are."""
-    lines = ", ".join(str(row.line) for row in rows[:5]) + (", ..." if len(rows) > 5 else "")
-    plural = "s" if len(rows) > 1 else ""
-    return f"Set aside {len(rows):,} row{plural} {reason} (line{plural} {lines})."
+def _layout(
+    request: _Request,
+    table: Table,
+    rows: list[Row],
+    header: list[str],
+    found: dict[str, list[int]],
+    notes: list[str],
+) -> Layout:
+    """Sort the columns into roles, attributes and the unnamed."""
+    known = (*request.required, *request.optional)
+    if several := [role for role, columns in found.items() if len(columns) > 1 and role != "cell"]:
+        raise InputError(f"Only the cell can be made of several columns, not the {several[0]}.")
+    spread = tuple(found["cell"]) if len(found.get("cell", ())) > 1 else ()
+    single = {name: columns[0] for name, columns in found.items() if len(columns) == 1}
+    roles = {name: column for name, column in single.items() if name in known}
+    others = {name: column for name, column in single.items() if name not in known}
+    for column, name in enumerate(map(key_of, header)):
+        if name and column not in single.values() and name not in known:
+            others.setdefault(name, column)
+    for role in request.required:
+        cells = sample_of(rows, roles[role])
+        if are_tags(cells) and any(";" in cell for cell in cells):
+            problem = f"{cells[0]!r} is a tag, not a {role}."
+            raise table.error(rows[0], f"{problem} {request.advice(f'cell={roles[role] + 1}')}")
+    used = {*single.values(), *spread, *(column for column, name in enumerate(header) if name)}
+    unnamed = tuple(column for column in _filled_columns(rows) if column not in used)
+    declined = frozenset(role for role, name in request.asked.items() if not name)
+    return Layout(table, rows, roles, others, header, notes, unnamed, spread, declined)

@@ -1,35 +1,37 @@
-"""Spreadsheets, delimited text and DataFrames, all as rows of text."""
+"""Workbooks, delimited text, JSON and DataFrames, all as rows of text."""
 
-import csv
 import gzip
 import io
 import json
 import os
 import re
-import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.files import protect, readable
-from pyp_jax.runtime.progress import log
-from pyp_jax.tables.escapes import is_ours, unescaped
+from pyp_jax.tables.delimited import find_delimiter, split_lines
+from pyp_jax.tables.escapes import is_ours
+from pyp_jax.tables.workbooks import WORKBOOKS, read_sheet
 
 MAX_ROWS = 1_000_000
 MAX_BYTES = 500_000_000
 Source = Any
 """A path or a pandas DataFrame."""
 Named = TypeVar("Named")
+Numbered = Iterable[tuple[int, Iterable[Any]]]
+"""Each row's line and values."""
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".gz", *WORKBOOKS)
+FRAME = "the DataFrame"
 
-_FIRST_ROWS, _SAMPLED = 500, 10_000  # The lines, and their characters, that show the delimiter.
+_FIRST_ROWS = 500
+_BYTE_ORDER_MARK = "\ufeff"
 _INVISIBLE = dict.fromkeys(map(ord, "\0\ufeff\u200b\u200e\u200f\u2060\u00ad"))
-# A comma between digits is likelier to be a decimal mark, and quoted text has no delimiters.
-_FIRST_DELIMITER = re.compile(r'\s*?(?:"[^"]*")?(?:\d,\d|[^\t;,|])*([\t;,|])')
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Row(NamedTuple):
@@ -44,123 +46,135 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Rows, and where they came from."""
+    """Rows, and where they came from.
+
+    Attributes:
+        name: For messages.
+        rows: Those that are not empty.
+        delimiter: Of a text file.
+        segmented: Whether its spaces are known to stand between segments.
+    """
 
     name: str
     rows: list[Row]
     delimiter: str = ""
+    segmented: bool = False
 
     def error(self, row: Row, problem: str) -> InputError:
         """An error that names the file and the line."""
         return InputError(f"{self.name}, line {row.line}: {problem}")
 
 
-def _read_bytes(path: str | os.PathLike[str]) -> bytes:
+def is_path(source: Source) -> TypeGuard[str | os.PathLike[str]]:
+    """Whether a source is a file's name, and not a table in memory."""
+    return isinstance(source, str | os.PathLike)
+
+
+def unzipped_name(path: str | os.PathLike[str]) -> Path:
+    """A path without any final .gz.
+
+    >>> unzipped_name("verbs.in.gz").name
+    'verbs.in'
+    """
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def has_suffix(source: Source, *suffixes: str) -> TypeGuard[str | os.PathLike[str]]:
+    """Whether a source is a file of one of these kinds, gzipped or not."""
+    return is_path(source) and unzipped_name(source).suffix.lower() in suffixes
+
+
+def _lines(path: str | os.PathLike[str], encoding: str | None) -> Iterator[str]:
+    """A file's lines as they are read, with their line ends and UTF-8's byte-order mark."""
     protect(path)
+    is_zipped, number, size = Path(path).suffix.lower() == ".gz", 1, 0
     try:
-        with gzip.open(path) if str(path).endswith(".gz") else Path(path).open("rb") as file:
-            megabytes = iter(partial(file.read, 10**6), b"")
-            data = b"".join(islice(megabytes, MAX_BYTES // 10**6 + 1))
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
-        return data
+        with gzip.open(path) if is_zipped else Path(path).open("rb") as file:
+            encoding = encoding or json.detect_encoding(file.peek(4)).removesuffix("-sig")
+            text = io.TextIOWrapper(file, encoding, newline="")
+            for line in iter(partial(text.readline, MAX_BYTES + 1), ""):
+                number, size = number + 1, size + len(line)
+                if size > MAX_BYTES:
+                    raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
+                yield line
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
-        ) from None
-
-
-def _decoded(data: bytes, path: str | os.PathLike[str], encoding: str | None) -> str:
-    try:
-        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from None
     except LookupError:
         raise InputError(f"Unknown encoding {encoding!r}. Try cp1252 or mac_roman.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object.count(b"\n", 0, error.start)
         raise InputError(
-            f"{path}, line {line}: the text is not {encoding or error.encoding}. Name its "
-            "encoding with "
-            "--encoding (cp1252 for Windows, mac_roman for old Macs), or save it as UTF-8."
+            f"{path}, line {number}: the text is not {encoding}. Name its encoding with --encoding "
+            "(cp1252 for Windows, mac_roman for old Macs), or save it as UTF-8."
         ) from None
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
     """A file's text: UTF-8 or UTF-16 unless an encoding is given. A .gz is unzipped."""
-    return _decoded(_read_bytes(path), path, encoding)
+    return "".join(_lines(path, encoding)).removeprefix(_BYTE_ORDER_MARK)
 
 
-def _delimiter(lines: list[str]) -> str:
-    """The delimiter that comes first on most lines: later columns hold tags and notes."""
-    sample = [line[:_SAMPLED] for line in lines if line.strip()]
-    if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
-        return "\t"
-    votes = Counter(found[1] for line in sample if (found := _FIRST_DELIMITER.match(line)))
-    delimiter, count = votes.most_common(1)[0] if votes else ("\t", 0)
-    return delimiter if 2 * count >= len(sample) or votes["\t"] == 0 == votes[";"] else "\t"
-
-
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-def _delimited(name: str, text: str, ours: bool) -> tuple[Iterator[tuple[int, Iterable[Any]]], str]:
-    stream = io.StringIO(text, newline=None)
-    first = list(islice(stream, _FIRST_ROWS))
-    lines, delimiter = chain(first, stream), _delimiter(first)
-
-    def rows() -> Iterator[tuple[int, Iterable[Any]]]:
-        if delimiter == "\t" and not ours:
-            # A lone quotation mark is X-SAMPA's stress, and must not join lines.
-            for number, line in enumerate(lines, 1):
-                yield number, (unescaped(_unquote(cell.strip()), ours) for cell in line.split("\t"))
-            return
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-        line_number = 1
-        try:
-            for cells in reader:
-                yield line_number, [unescaped(cell, ours) for cell in cells]
-                line_number = reader.line_num + 1
-        except csv.Error as error:
-            cause = "a cell is too long, or " * ("limit" in str(error))
-            raise InputError(
-                f"{name}, line {line_number}: {cause}unbalanced quotes ({error})."
-            ) from None
-
-    return rows(), delimiter
-
-
-def _sheet(path: Path) -> Iterator[Iterable[Any]]:
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    protect(path)
+def read_json(path: str | os.PathLike[str], encoding: str | None = None) -> list[Any]:
+    """The JSON values in a file: usually one, but JATOS writes one for each participant."""
+    text, decoder, values, position = read_text(path, encoding), json.JSONDecoder(), [], 0
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                raise ValueError(f"unzipped, it is over the limit of {MAX_BYTES // 10**6} MB")
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-        for sheet in book.worksheets:
-            sheet.reset_dimensions()
-        filled = [
-            s for s in book.worksheets if any(map(any, s.iter_rows(max_row=50, values_only=True)))
-        ]
-        if len(filled) > 1:
-            log.warning(
-                "%s has %d sheets; only the first, %r, is read.", path, len(filled), filled[0].title
-            )
-        for row in filled[0].iter_rows(values_only=True) if filled else []:
-            yield [unescape(value) if isinstance(value, str) else value for value in row]
-    except Exception as error:  # A damaged workbook can raise nearly anything.
-        raise InputError(f"Cannot read {path} as an Excel workbook: {error}.") from None
+        while start := _NOT_SPACE.search(text, position):
+            value, position = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}.") from None
+    return values
 
 
-def _cell(value: Any) -> str:
+def _records(path: str | os.PathLike[str], encoding: str | None) -> Numbered:
+    """A header and rows from JSON objects. A row's line is its object's number."""
+    values = read_json(path, encoding)
+    records = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{path}: expected a list of objects, one for each row.")
+    header = list(dict.fromkeys(chain.from_iterable(records)))
+
+    def flat(value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+    rows = ([flat(record.get(name)) for name in header] for record in records)
+    return enumerate(chain([header], rows))
+
+
+def _is_segments(value: Any) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+
+
+def _frame(frame: Any) -> tuple[Numbered, bool]:
+    """A DataFrame's header and rows, and whether its words are lists of segments."""
+    if not hasattr(frame, "columns"):
+        raise InputError(f"Expected a path or a DataFrame, not a {type(frame).__name__}.")
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    is_named = any(isinstance(column, str) for column in frame.columns)
+    with_lists = [row for row in rows[:_FIRST_ROWS] if sum(map(_is_segments, row)) > 1]
+    return enumerate(chain([frame.columns if is_named else []], rows), 1), bool(with_lists)
+
+
+def as_text(value: Any) -> str:
+    """A cell as text, without invisible characters. A list of segments is spaced.
+
+    >>> as_text(3.0), as_text(None), as_text(["tʃ", "a"])
+    ('3', '', 'tʃ a')
+    """
+    if isinstance(value, str):
+        return (value if value.isprintable() else value.translate(_INVISIBLE)).strip()
     if isinstance(value, bool):  # Spreadsheets turn the words "true" and "false" into these.
         return str(value).lower()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    text = "" if value is None else str(value)
-    return (text if text.isprintable() else text.translate(_INVISIBLE)).strip()
+    if _is_segments(value):
+        return " ".join(map(as_text, value))
+    return "" if value is None else as_text(str(value))
 
 
 def check_named(source: Source, datasets: Mapping[str, Named]) -> Named | None:
@@ -176,32 +190,31 @@ def stream_table(source: Source, encoding: str | None = None) -> tuple[Table, It
     """A table's first rows, and the rest as they are read. See `read_table`."""
     if isinstance(source, Table):
         return source, iter(())
-    numbered: Iterable[tuple[int, Iterable[Any]]]
-    name, delimiter = (
-        readable(source) if isinstance(source, str | os.PathLike) else "the DataFrame",
-        "",
-    )
-    if not isinstance(source, str | os.PathLike):
-        values = (
-            source.astype(object).where(source.notna(), None).itertuples(index=False, name=None)
-        )
-        named = any(isinstance(column, str) for column in source.columns)
-        numbered = enumerate(chain([source.columns if named else []], values), 1)
-    elif Path(source).suffix.lower() in (".xlsx", ".xlsm"):
-        numbered = enumerate(_sheet(Path(source)), 1)
-    elif Path(source).suffix.lower() in (".xls", ".ods", ".numbers"):
+    name, delimiter, segmented = readable(source) if is_path(source) else FRAME, "", False
+    if not is_path(source):
+        numbered, segmented = _frame(source)
+    elif has_suffix(source, *WORKBOOKS):
+        numbered = enumerate(read_sheet(Path(source), MAX_BYTES), 1)
+    elif has_suffix(source, ".numbers"):
         raise InputError(f"Cannot read {source}: save it as XLSX or CSV.")
+    elif has_suffix(source, ".json", ".jsonl"):
+        numbered = _records(source, encoding)
     else:
-        ours = is_ours(data := _read_bytes(source))
-        numbered, delimiter = _delimited(name, _decoded(data, source, encoding), ours)
-    rows = (Row(line, cells) for line, values in numbered if any(cells := list(map(_cell, values))))
-    if not (first := list(islice(rows, _FIRST_ROWS))):
+        lines = _lines(source, encoding)
+        first_lines = list(islice(lines, _FIRST_ROWS))
+        written_by_us = is_ours("".join(first_lines).encode(errors="replace"))
+        first_lines = [line.removeprefix(_BYTE_ORDER_MARK) for line in first_lines]
+        delimiter = find_delimiter(first_lines)
+        numbered = split_lines(name, chain(first_lines, lines), delimiter, written_by_us)
+    rows = (Row(line, list(map(as_text, values))) for line, values in numbered)
+    filled = (row for row in rows if any(row.cells))
+    if not (first := list(islice(filled, _FIRST_ROWS))):
         raise InputError(f"{name} is empty.")
-    return Table(name, first, delimiter), rows
+    return Table(name, first, delimiter, segmented), filled
 
 
 def read_table(source: Source, encoding: str | None = None) -> Table:
-    """Read CSV, TSV, semicolon-separated text, the first sheet of an XLSX file, or a DataFrame."""
+    """Read delimited text, JSON, the first sheet of a workbook, or a DataFrame."""
     table, rest = stream_table(source, encoding)
     rows = [*table.rows, *islice(rest, MAX_ROWS)]
     if len(rows) > MAX_ROWS + 1:

@@ -93,7 +93,7 @@ def test_distinct_sounds_have_distinct_features():
     by_row = {}
     for segment, row in Features.from_ipa(segments).rows.items():
         by_row.setdefault(row, []).append(segment)
-    assert [tied for tied in by_row.values() if len(tied) > 1] == []
+    assert [tied for tied in by_row.values() if len(tied) > 1] == [["lˠ", "ɫˠ"]]
 
 
 def test_glottals_are_not_dorsal_and_low_central_vowels_are_back():
@@ -176,3 +176,21 @@ def test_own_symbols_without_features():
     assert lexicon.bases == (("sh", "a", "N"), ("lj", "a", "n"))
     assert len(set(lexicon.features.rows.values())) == 5
     assert best(lexicon, "ljaN") == "lj a N a"
+
+
+def test_phoible_s_features(write):
+    signs = ["-,-", "+,-", '-,"+,-,+"', "-,+"]
+    rows = [*zip(["t", "a", "ntn", "n"], signs, strict=True), ("t\u0320ʃ", "-,0"), ("an", "+,+")]
+    rows += [(f"k{chr(0x4E00 + number)}", "-,-") for number in range(300)]
+    lines = [f"{inventory},{s},FALSE,{values}" for inventory in (1, 2) for s, values in rows]
+    path = write("phoible.csv", "\n".join(["InventoryID,Phoneme,Marginal,syllabic,nasal", *lines]))
+    lexicon = read([("tʃa", "tʃan"), ("ta", "tan")], features=path)
+    assert lexicon.forms == (("tʃ", "a", "n"), ("t", "a", "n"))
+    assert lexicon.features.rows == {"a": (1, 0), "n": (0, 1), "t": (0, 0), "tʃ": (0, -1)}
+
+
+def test_segments_with_the_same_features_are_named(write):
+    path = write("features.csv", "segment,syl\na,+\nt,-\nk,-\n")
+    assert "The features do not tell these segments apart: k=t." in (
+        read([("ta", "tak")], features=path).notes
+    )
