@@ -81,7 +81,7 @@ def use(path, model):
     elif path.stem == "wugs":
         model.predict(path)
     elif path.stem == "spec":
-        Spec.read(path).cells()
+        Spec.read(path).runs()
     else:
         pj.evaluate(model, path, replicates=5)
 
