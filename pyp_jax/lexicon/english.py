@@ -1,5 +1,7 @@
 """The built-in English lexicon, and wugs spelled in English."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -11,6 +13,7 @@ from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation, Word
 from pyp_jax.phonology.spelling import plain_spelling, transcribe
 from pyp_jax.phonology.stress import STRESS
+from pyp_jax.runtime.errors import InputError
 
 # Other common ways of writing the lexicon's segments.
 _VARIANTS = {"r": "ɹ", "e": "eɪ", "o": "oʊ", "əʊ": "oʊ", "a": "ɑ", "ɜ": "ɝ", "ɜː": "ɝ"} | {
@@ -92,7 +95,7 @@ def is_transcribed(text: str) -> bool:
     return len(text) > 1 and text[0] + text[-1] in ("//", "[]")
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=10_000)
 def pronounce(text: str) -> Word:
     """The segments of a real word, a spelled wug or a wug in /IPA/.
 
@@ -136,3 +139,18 @@ def spell(form: Word, wug: str) -> str:
     if wug.isupper():
         return text.upper()
     return text.capitalize() if wug[0].isupper() else text
+
+
+def readings(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """How the spelled words among some wugs and forms are read, each once.
+
+    >>> readings([("gleed", "gled"), ("gleed", "/ɡlid/")])
+    ['gleed /ɡlid/', 'gled /ɡlɛd/']
+    """
+    found = []
+    for wug, form in pairs:
+        with suppress(InputError):
+            found.append((wug, pronounce(wug)))
+            found.append((form, pronounce_past(form, wug)))
+    spelled = (f"{text} /{''.join(word)}/" for text, word in found if not is_transcribed(text))
+    return list(dict.fromkeys(spelled))

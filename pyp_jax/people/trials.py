@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyp_jax.lexicon.english import readings
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.judgements import OTHER_FORMS, Judgements
 from pyp_jax.people.scoring import reading, regular_pairs
 from pyp_jax.people.wording import change_of, loose, plain
+from pyp_jax.runtime.progress import log
 
 _MOST_RIVAL_REGULARS = 0.25
+_READINGS = 300  # That are shown, of spelled English words.
 
 
 class Trials(NamedTuple):
@@ -135,6 +138,8 @@ def trials_of(
     if "class" not in judgements.columns:
         options["class"] = default_classes(pairs, lexicon)
     options["reading"] = [reading(form, wug, lexicon) or form for wug, form in pairs]
+    if lexicon is not None and lexicon.spelled and (read := readings(pairs)):
+        log.info("Read as: %s", ", ".join(read[:_READINGS]) + ", ..." * (len(read) > _READINGS))
     options["rank"] = ranks(options)
     columns = ["participant", "group", "value", "trial", "query", "option"]
     return Trials(judgements, rows[columns], options, [wug for wug, _ in numbers])

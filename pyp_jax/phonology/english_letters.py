@@ -7,7 +7,9 @@ are applied: a silent e after a long vowel, a doubled consonant after a short on
 import heapq
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
+from operator import getitem
 
 from pyp_jax.phonology.english_sounds import CONSONANTS, VOWELS
 from pyp_jax.phonology.english_words import is_english_word
@@ -30,6 +32,7 @@ _SPELLINGS = {
     "ʒən$": "sion",
     "(?<=[pbtdkɡfsz])əl$": "le el al",
     "əs$": "us ous is",
+    "(?<=[td])əd$": "ed",
     "əd$": "id ud ed",
     "əJ$": "age",
     "kw": "qu",
@@ -158,8 +161,8 @@ _CONVENTIONS = [
 ]
 
 
-def _joined(letters: Sequence[str]) -> str:
-    text = "".join(letters)
+@lru_cache(maxsize=50_000)
+def _joined(text: str) -> str:
     for pattern, replacement in _CONVENTIONS:
         text = pattern.sub(replacement, text)
     return text
@@ -169,7 +172,7 @@ def _cheapest_first(slots: list[list[str]]) -> Iterator[tuple[int, str]]:
     queue = [(0, (0,) * len(slots), 0)]
     while queue:
         cost, choices, last_moved = heapq.heappop(queue)
-        yield cost, _joined([slot[choice] for slot, choice in zip(slots, choices, strict=True)])
+        yield cost, _joined("".join(map(getitem, slots, choices)))
         for index in range(last_moved, len(slots)):
             if choices[index] + 1 < len(slots[index]):
                 moved = (*choices[:index], choices[index] + 1, *choices[index + 1 :])

@@ -20,6 +20,7 @@ _DEVOICED = {"v": "f", "z": "s", "ð": "θ"}
 _ONE_VOWEL_AND_CONSONANT = re.compile(r"(?:^|[^aeiou]|qu)[aeiouy][bdfgklmnprstvz]$")
 _PREFIXED = re.compile(r"(?:.+-|un|out|over|under|mis|up|re|be|de|trans|sub|ad)+[^aeiou]+u?i.$")
 _HISSING_END = re.compile("[csz]e$")
+_BEFORE_R = ("ɑ", "ɔ", "ɛ", "ɪ", "ʊ", "aɪ", "aʊ", "ɔɪ")
 _TENSE = ("oʊ", "eɪ", "i", "u")
 
 
@@ -71,6 +72,7 @@ def _with_ed(wug: str, base: Segments) -> str:
     return wug + wug[-1] + "ed" if is_doubled and base[-1] not in VOWELS - {"ɝ"} else wug + "ed"
 
 
+@lru_cache(maxsize=1000)
 def _with_other_suffixes(wug: str, base: Segments) -> dict[str, Segments]:
     """The wug with each form of the suffix, whether or not it suits: snelt, kive't, plimmid."""
     if base[-1] in VOWELS - {"ɝ", "ɚ"}:
@@ -96,13 +98,14 @@ def _is_regular(text: str, wug: str) -> bool:
     return like_paid or text == wug + "'d" or text in [stem + "ed" for stem in stems]
 
 
-@lru_cache(maxsize=10_000)
+@lru_cache(maxsize=1000)
 def _changed_rhymes(rhyme: Segments) -> dict[str, Segments]:
     """The rhymes that an irregular past might have in place of this one, by their spellings."""
     at = next(index for index, segment in enumerate(rhyme) if segment in VOWELS)
     glide, vowel, coda = rhyme[:at], rhyme[at], rhyme[at + 1 :]
     devoiced = tuple(_DEVOICED.get(segment, segment) for segment in coda)
-    codas = [coda] if coda[-1:] in (("t",), ("d",)) else [coda, (*devoiced, "t"), (*coda, "d")]
+    is_alveolar = coda[-1:] in (("t",), ("d",))
+    codas = [coda, (*coda, "ə", "d")] if is_alveolar else [coda, (*devoiced, "t"), (*coda, "d")]
     codas += [(*coda[:-1], "t"), (*coda[:-1], "d"), ("t",), ("d",), (), ("ɹ", *coda), coda[1:]]
     others = [
         (*start, new, *end)
@@ -110,7 +113,7 @@ def _changed_rhymes(rhyme: Segments) -> dict[str, Segments]:
         for end in dict.fromkeys(codas)
         for new in _STRESSED_VOWELS
         # Before r, tense and lax vowels are spelled alike. Stire goes as drive, and gare as tear.
-        if end[:1] != ("ɹ",) or new not in _TENSE or vowel == "aɪ"
+        if end[:1] != ("ɹ",) or new in _BEFORE_R or (new in _TENSE and vowel == "aɪ")
     ]
     found = [(cost, text, other) for other in others for cost, text in spellings(other)]
     # The wug's rhyme in other letters is the last resort: the past of "gleed" may be "glead".

@@ -24,6 +24,12 @@ _TOO_LONG = f"A sheet cannot hold over {_MOST_SHEET_ROWS:,} rows. Write a .csv f
 _NOT_IN_SHEETS = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
+def _as_text(value: Any, in_file: bool) -> str:
+    if isinstance(value, float):
+        return str(value)
+    return "" if value is None else escaped(str(value), in_file)
+
+
 def write_rows(
     stream: TextIO, rows: Iterable[Iterable[Any]], separator: str, in_file: bool = True
 ) -> None:
@@ -32,8 +38,8 @@ def write_rows(
     # Before Python 3.13, a lone carriage return is quoted only if everything is.
     quoting = csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
     for row in rows:
-        texts = ["" if value is None else escaped(str(value), in_file) for value in row]
-        (quoting if any("\r" in text for text in texts) else writer).writerow(texts)
+        texts = [_as_text(value, in_file) for value in row]
+        (quoting if "\r" in "".join(texts) else writer).writerow(texts)
 
 
 def _in_sheet(text: str) -> str:

@@ -45,7 +45,7 @@ def test_rows_are_saved_as_they_come_but_only_whole(tmp_path, suffix):
     with pytest.raises(KeyboardInterrupt):
         save_rows(["other"], rows(KeyboardInterrupt), path)
     assert list(tmp_path.iterdir()) == [path]
-    table = (pd.read_csv if suffix == ".csv" else pd.read_excel)(path)
+    table = pd.read_csv(path) if suffix == ".csv" else pd.read_excel(path, engine="openpyxl")
     assert table.fillna(0).to_numpy().tolist() == [["a", 1, 0.5], ["b", 0, 0]]
 
 

@@ -25,7 +25,7 @@ blane bleɪnt blaint, kive kaɪvt kive't, snear snɝd sneard, gare ɡɔɹ gore, 
 scag skɛɡ skeg, quoke kwʌk quuck, gry'nt ɡɹaɪntəd gry'nted, gry'nt ɡɹoʊnt groant, plox plɑkst ploxed,
 stur stɝd sturred, fronic fɹɑnɪkt fronicked, blossit blɔsɪtəd blossited, outsplit aʊtsplɪtəd outsplitted,
 flummerize flʌmɚoʊz flummeroze, splinker splæŋkɚ splanker, Splink splʌŋk Splunk, SPLINK splɪŋkt SPLINKED,
-go wɛnt went, go ɡoʊd goed, have hæd had, pay peɪd paid, read ɹɛd read, catch kɔt caught
+queed kwɛdəd quedded, gare ɡɑɹ gar, go wɛnt went, go ɡoʊd goed, have hæd had, pay peɪd paid, read ɹɛd read, catch kɔt caught
 """
 
 
