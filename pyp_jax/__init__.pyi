@@ -17,6 +17,8 @@ from .lexicon.wugs import read_wugs as read_wugs
 from .people.benchmark import Benchmark as Benchmark
 from .people.benchmark import benchmark as benchmark
 from .people.benchmark import write_studies as write_studies
+from .people.comparison import Comparison as Comparison
+from .people.comparison import compare as compare
 from .people.fit import Evaluation as Evaluation
 from .people.fit import evaluate as evaluate
 from .people.held_out import held_out as held_out
@@ -33,8 +35,10 @@ from .report.models import write_report as write_report
 from .report.people import plot_benchmark as plot_benchmark
 from .report.people import plot_comparison as plot_comparison
 from .report.people import plot_fit as plot_fit
+from .report.people import plot_slopes as plot_slopes
 from .report.style import save_figure as save_figure
 from .report.style import styled as styled
+from .report.summaries import paper_tables as paper_tables
 from .report.sweeps import plot_sweep as plot_sweep
 from .report.sweeps import write_sweep_report as write_sweep_report
 from .runtime.errors import InputError as InputError

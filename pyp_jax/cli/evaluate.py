@@ -6,7 +6,7 @@ from typer import Argument
 
 import pyp_jax as pj
 from pyp_jax.cli.options import Format, Saved, Training, trains
-from pyp_jax.cli.output import show, show_all
+from pyp_jax.cli.output import FOR_PEOPLE, show, show_all
 from pyp_jax.cli.studies import (
     Export,
     FigureFile,
@@ -26,22 +26,9 @@ if TYPE_CHECKING:
     from pyp_jax.people.fit import Evaluation
 
 
-def _show_one(result: "Evaluation", style: str) -> None:
-    from pyp_jax.report.summaries import underived_note, wide
-
-    log.info(underived_note(result))
-    if style == "table":
-        show_all([wide(result.summary), wide(result.summary, differences=True), result.settings])
-    else:
-        show(result.summary.to_dict("records"), style)
-
-
-def _show_several(result: "Benchmark", style: str) -> None:
-    from pyp_jax.report.summaries import by_study
-
-    if style == "table":
-        log.info("Within-class r, with 95% intervals over wugs:")
-        show_all([by_study(result), by_study(result, differences=True)])
+def _show(result: "Evaluation | Benchmark", style: str) -> None:
+    if style in FOR_PEOPLE:
+        show_all(pj.paper_tables(result), style)
     else:
         show(result.summary.to_dict("records"), style)
 
@@ -50,8 +37,8 @@ def _held_out(training: Training, folds: int, style: str) -> None:
     from pyp_jax.report.summaries import wide
 
     summary = pj.held_out(training.learners(), training.data, folds, training.seed)
-    if style == "table":
-        show_all([wide(summary), wide(summary, differences=True)])
+    if style in FOR_PEOPLE:
+        show_all([wide(summary), wide(summary, differences=True)], style)
     else:
         show(summary.to_dict("records"), style)
 
@@ -79,6 +66,8 @@ def evaluate(
     style: Format = "table",
 ) -> None:
     """Compare models with human judgements, or on held-out words. --model may be repeated."""
+    from pyp_jax.report.summaries import underived_note
+
     if not sources:
         if saved or export or scores or tune or figure:
             raise InputError(
@@ -93,11 +82,13 @@ def evaluate(
         if export:
             raise InputError("--export takes one study at a time.")
         several = pj.benchmark(entrants, studies, seed=training.seed)
-        _show_several(several, style)
+        log.info("Within-class r, with 95% intervals over wugs:")
+        _show(several, style)
         drawn = figure and pj.plot_benchmark(several)
     else:
         result = pj.evaluate(entrants, studies[0], seed=training.seed)
-        _show_one(result, style)
+        log.info(underived_note(result))
+        _show(result, style)
         drawn = figure and pj.plot_fit(result)
         if export:
             pj.write_table(result.trials, export)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pyp_jax import __version__
-from pyp_jax.cli import catalogue, diagnose, evaluate, fit, mgl, report, sweep, wug
+from pyp_jax.cli import catalogue, compare, diagnose, evaluate, fit, mgl, report, sweep, wug
 from pyp_jax.cli.guard import guarded
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -28,6 +28,7 @@ for command in (
     diagnose.diagnose,
     mgl.mgl,
     evaluate.evaluate,
+    compare.compare,
     catalogue.studies,
     sweep.sweep,
     report.report,

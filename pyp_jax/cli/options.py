@@ -25,7 +25,8 @@ Encoding = Annotated[
     Option(metavar="NAME", help="Of text files that are not UTF-8 or UTF-16: cp1252, ..."),
 ]
 Format = Annotated[
-    Literal["table", "tsv", "json"], Option("--format", help="How to print results.")
+    Literal["table", "tsv", "json", "latex", "markdown"],
+    Option("--format", help="How to print results."),
 ]
 Saved = Annotated[
     Path | None, Option("--from", metavar="MODEL.nc", help="Use a saved model instead of training.")

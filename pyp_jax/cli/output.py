@@ -1,4 +1,4 @@
-"""Printing rows as an aligned table, TSV or JSON."""
+"""Printing rows as an aligned table, TSV, JSON, LaTeX or Markdown."""
 
 import json
 import os
@@ -11,9 +11,12 @@ from itertools import chain, islice
 from typing import Any
 
 from pyp_jax.runtime.numbers import is_missing, shown
+from pyp_jax.tables.typesetting import typeset
 from pyp_jax.tables.writing import write_rows
 
 Rows = Iterable[Mapping[str, Any]]
+FOR_PEOPLE = ("table", "latex", "markdown")
+"""The styles that round their numbers, and may print several tables."""
 _PAGE = 50_000  # Rows that are aligned together, under one header.
 _ESCAPES = str.maketrans({"\t": " ", "\n": " ", "\r": " ", "\x1b": "\\x1b"})
 
@@ -77,6 +80,8 @@ def show(rows: Rows, style: str = "table", columns: Sequence[str] | None = None)
     if style == "table":
         while page := list(islice(rows, _PAGE)):
             sys.stdout.writelines(line + "\n" for line in _table(names, page))
+    elif style in FOR_PEOPLE:
+        sys.stdout.writelines(line + "\n" for line in typeset(names, list(rows), style))
     elif style == "tsv":
         _tsv(names, rows)
     else:
@@ -87,8 +92,8 @@ def show(rows: Rows, style: str = "table", columns: Sequence[str] | None = None)
     sys.stdout.flush()
 
 
-def show_all(tables: Iterable[Any]) -> None:
+def show_all(tables: Iterable[Any], style: str) -> None:
     """Print the DataFrames that have rows, with a blank line between them."""
     for index, table in enumerate(table for table in tables if len(table)):
         print("\n" * bool(index), end="")
-        show(table.to_dict("records"))
+        show(table.to_dict("records"), style)

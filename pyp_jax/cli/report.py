@@ -11,7 +11,14 @@ from pyp_jax.cli.studies import JudgementColumns, Task, open_judgements
 from pyp_jax.cli.wug import Typed, WugFile, announced, gather_wugs
 from pyp_jax.runtime.progress import log
 
-_DRAWN = ("Predictions", "Model against people", "Classes", "Rules and islands", "Diagnostics")
+_DRAWN = (
+    "Predictions",
+    "Model against people",
+    "Mixed model",
+    "Classes",
+    "Rules and islands",
+    "Diagnostics",
+)
 
 
 @trains

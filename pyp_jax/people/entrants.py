@@ -50,12 +50,25 @@ def _attributes(entrant: Entrant, study: Study) -> Sequence[str]:
     return (entrant.learner if isinstance(entrant, Tuned) else entrant).condition
 
 
-def _learned_opinion(learner: Learner, study: Study, trials: Trials, seed: int) -> Opinion:
-    """Fit a learner to the study's lexicon. The scores are cached, so a rerun need not fit."""
+def _suited(learner: Learner, study: Study) -> tuple[Learner, Lexicon]:
+    """The learner, told what people were told, and the lexicon that it is to learn from."""
     if (lexicon := study.lexicon) is None:
         raise InputError(f"{study.name} has no lexicon to fit {learner.name} to: give one.")
     given = tuple(name for name in study.condition if name in lexicon.columns)
-    learner = replace(learner, condition=learner.condition or given)
+    return replace(learner, condition=learner.condition or given), lexicon
+
+
+def fitted_to(entrant: Entrant, study: Study, seed: int) -> Model | Scores:
+    """The entrant, fitted to the study's lexicon if it is a learner."""
+    if isinstance(entrant, Model | Scores):
+        return entrant
+    learner, lexicon = _suited(entrant.learner if isinstance(entrant, Tuned) else entrant, study)
+    return learner.fit(lexicon, seed)
+
+
+def _learned_opinion(learner: Learner, study: Study, trials: Trials, seed: int) -> Opinion:
+    """Fit a learner to the study's lexicon. The scores are cached, so a rerun need not fit."""
+    learner, lexicon = _suited(learner, study)
     asked = trials.forms(), identity(study.judgements), trials.is_open
     arrays = stage(
         "scores",
@@ -71,11 +84,16 @@ def _lexicon(entrants: Mapping[str, Entrant], study: Study) -> Lexicon | None:
     return models[0].lexicon if models else study.lexicon
 
 
+def study_trials(entrants: Mapping[str, Entrant], study: Study) -> Trials:
+    """A study's trials, told apart by every attribute that some entrant uses."""
+    attributes = {name for entrant in entrants.values() for name in _attributes(entrant, study)}
+    return trials_of(study.judgements, _lexicon(entrants, study), {*attributes, *study.condition})
+
+
 def score_study(models: Entrants, study: Study, seed: int = 0) -> tuple[Scored, pd.DataFrame]:
     """Every entrant's scores for a study, and a table of any settings that were tuned."""
     entrants = by_name(models)
-    attributes = {name for entrant in entrants.values() for name in _attributes(entrant, study)}
-    trials = trials_of(study.judgements, _lexicon(entrants, study), {*attributes, *study.condition})
+    trials = study_trials(entrants, study)
     opinions, tuned = {}, []
     for name, entrant in entrants.items():
         if isinstance(entrant, Model):

@@ -46,14 +46,14 @@ class Trials(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        """Whether the table lists just the forms that people happened to produce.
+        """Whether the table lists just the forms that people happened to give.
 
         The list then betrays the answers, so a model's shares must be of all its forms.
         """
-        same_sizes = self.options["query"].value_counts().nunique() == 1
-        paired = same_sizes and len(self.options) > len(self.queries)
-        complete = paired or (self.rows["value"] == 0).any()
-        return self.judgements.task == "production" and not complete
+        sizes = self.options["query"].value_counts()
+        if self.judgements.task == "rating" or (self.rows["value"] == 0).any():
+            return False
+        return sizes.min() == 1 or (self.judgements.task == "production" and sizes.nunique() > 1)
 
 
 def _standard(words: Iterable[tuple[str, str]], lexicon: Lexicon | None) -> list[str]:

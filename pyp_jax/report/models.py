@@ -13,6 +13,7 @@ from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.learners.rules.model import MinimalGeneralizationModel
 from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, transcriptions
+from pyp_jax.people.comparison import compare
 from pyp_jax.people.entrants import by_name
 from pyp_jax.people.fit import evaluate
 from pyp_jax.people.judgements import Judgements
@@ -22,7 +23,8 @@ from pyp_jax.people.studies import Study, read_study
 from pyp_jax.report import figures, people
 from pyp_jax.report.diagnostics import plot_diagnostics
 from pyp_jax.report.page import Block, write_page
-from pyp_jax.report.summaries import underived_note, wide
+from pyp_jax.report.summaries import comparison_key, paper_tables, underived_note, wide
+from pyp_jax.runtime.errors import InputError
 from pyp_jax.tables.reading import Source
 
 _WUGS, _FORMS, _ROWS, _PARTS = 500, 6, 20, 12
@@ -107,6 +109,18 @@ def _people(models: Mapping[str, Model], study: Study) -> Iterator[Block]:
         yield Block(_title("Items", label), figure=people.plot_fit(result, group))
 
 
+def _single_answers(models: Mapping[str, Model], study: Study) -> Iterator[Block]:
+    try:
+        result = compare(models, study)
+    except InputError as error:
+        yield Block(remark=f"No mixed model was fitted. {error}")
+        return
+    table, *by_group = paper_tables(result)
+    yield Block("", comparison_key(result), people.plot_slopes(result), table)
+    for table in by_group:
+        yield Block("Groups", "The rows for chance are each class's level.", table=table)
+
+
 def _diagnostics(models: Mapping[str, Model]) -> Iterator[Block]:
     for name, part in _parts(models, PitmanYorModel):
         result = diagnose(part)
@@ -161,6 +175,7 @@ def write_report(
     sections = {
         "Predictions": _predictions(named, listed),
         "Model against people": _people(named, judged) if judged else iter(()),
+        "Mixed model": _single_answers(named, judged) if judged else iter(()),
         "Classes": _classes(named),
         "Rules and islands": _rules(named),
         "Diagnostics": _diagnostics(named),

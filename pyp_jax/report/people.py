@@ -1,5 +1,7 @@
 """Figures of models against people. Each returns a Matplotlib figure."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,11 +10,14 @@ from matplotlib.figure import Figure
 from pyp_jax.people.benchmark import MEAN, Benchmark
 from pyp_jax.people.fit import HEADLINE, Evaluation
 from pyp_jax.people.items import item_classes
-from pyp_jax.people.statistics import ALL, CEILING
+from pyp_jax.people.statistics import ALL, CEILING, CHANCE
 from pyp_jax.report.figures import ROW, dots, label_panels, panels
 from pyp_jax.report.style import COLOURS, styled
-from pyp_jax.report.summaries import with_interval
+from pyp_jax.report.summaries import slope_unit, with_interval
 from pyp_jax.runtime.errors import unknown
+
+if TYPE_CHECKING:
+    from pyp_jax.people.comparison import Comparison
 
 _MARKERS = "osD^v<>P"
 _MOST_PANELS = 12
@@ -106,4 +111,37 @@ def plot_benchmark(result: Benchmark) -> Figure:
     grid[0].set_xlim(min(0, rows["low"].min()), 1)
     label_panels(grid, "within-class r", "model")
     _key(figure, rows)
+    return figure
+
+
+def _with_errors(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    reach = 2 * rows[f"{name}_se"]
+    return rows.assign(value=rows[name], low=rows[name] - reach, high=rows[name] + reach)
+
+
+@styled
+def plot_slopes(result: "Comparison") -> Figure:
+    """Each model's slope, its fit to unseen wugs, what it adds, and any groups' slopes."""
+    rows = result.summary[result.summary["model"] != CHANCE]
+    models, slope = rows[rows["model"] != ALL], slope_unit(result).replace(" per", "\nper")
+    gains = _with_errors(rows if len(models) > 1 else models, "gain")
+    parts = [
+        ("Slope", slope, models.assign(value=models["slope"])),
+        ("Fit to unseen wugs", "elpd over chance", gains),
+    ]
+    if len(models) > 1:
+        parts.append(("Added to the others", "elpd lost without it", _with_errors(models, "adds")))
+    groups = result.groups.query("model != @CHANCE and versus == ''")
+    if len(groups):
+        labels = groups["model"] + ", " + groups["group"]
+        parts.append(("Slope in each group", slope, groups.assign(model=labels)))
+    height = 0.9 + ROW * max(len(table) for *_, table in parts)
+    figure, grid = panels(len(parts), 2 if len(parts) == 4 else 3, height)
+    for axes, (title, unit, table) in zip(grid, parts, strict=True):
+        dots(axes, table, table["model"].tolist(), "value")
+        axes.axvline(0, color="0.4", linewidth=0.8)
+        axes.set(title=title, xlabel=unit, ylabel="model")
+    figure.supxlabel(
+        "Lines are 95% intervals of slopes, and two standard errors of elpd.", fontsize=7
+    )
     return figure

@@ -1,12 +1,16 @@
 """Tidy results folded into tables for people to read."""
 
 import math
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from pyp_jax.people.benchmark import MEAN, Benchmark
 from pyp_jax.people.fit import HEADLINE, Evaluation
-from pyp_jax.people.statistics import ALL
+from pyp_jax.people.statistics import ALL, CHANCE
+
+if TYPE_CHECKING:
+    from pyp_jax.people.comparison import Comparison
 
 _NAMES = {
     HEADLINE: "within-class r",
@@ -81,3 +85,64 @@ def underived_note(evaluation: Evaluation) -> str:
         f"No model derives {missed['answers'].sum():,.0f} of the {total:,.0f} answers "
         f"({len(missed):,} forms, such as {examples})."
     )
+
+
+def _intervals(rows: pd.DataFrame, value: str, low: str, high: str) -> list[str]:
+    """With enough decimals for two digits of the narrowest interval."""
+    narrowest = (rows[high] - rows[low]).min()
+    digits = max(2, 1 - math.floor(math.log10(narrowest))) if narrowest > 0 else 2
+    figures = rows[[value, low, high]].to_numpy()
+    return [with_interval(v, a, b, digits) if math.isfinite(v) else "" for v, a, b in figures]
+
+
+def _errors(rows: pd.DataFrame, name: str) -> list[str]:
+    figures = rows[[name, f"{name}_se"]].to_numpy()
+    return [f"{value:z.1f} ± {error:.1f}" if error > 0 else "" for value, error in figures]
+
+
+def _by_model(result: "Comparison") -> pd.DataFrame:
+    rows = result.summary
+    table = {
+        "model": rows["model"],
+        "slope": _intervals(rows, "slope", "low", "high"),
+        "elpd": [f"{value:.1f}" for value in rows["elpd"]],
+        "over chance": _errors(rows, "gain"),
+    }
+    if (~rows["model"].isin([CHANCE, ALL])).sum() == 1:
+        return pd.DataFrame(table)[rows["model"] != ALL]
+    table |= {"behind the best": _errors(rows, "behind"), "adds": _errors(rows, "adds")}
+    table["slope in all"] = _intervals(rows, "slope_in_all", "low_in_all", "high_in_all")
+    return pd.DataFrame(table)
+
+
+def _by_group(result: "Comparison") -> pd.DataFrame:
+    rows = result.groups
+    labels = [" − ".join(filter(None, pair)) for pair in rows[["group", "versus"]].to_numpy()]
+    estimates = _intervals(rows, "value", "low", "high")
+    return rows[["model", "term"]].assign(group=labels, estimate=estimates)
+
+
+def slope_unit(result: "Comparison") -> str:
+    """What a slope is measured in."""
+    if result.task == "rating":
+        return "rating per unit of score"
+    return "people's log odds per unit of the model's"
+
+
+def comparison_key(result: "Comparison") -> str:
+    """How to read the table of a comparison."""
+    return (
+        f"A slope is {slope_unit(result)}, within classes, with its 95% interval. elpd is the log "
+        "predictive density of unseen wugs' answers; its differences have standard errors."
+    )
+
+
+def paper_tables(result: "Evaluation | Benchmark | Comparison") -> list[pd.DataFrame]:
+    """The tables that the command prints, main one first, with each interval beside its figure."""
+    if isinstance(result, Evaluation):
+        tables = [wide(result.summary), wide(result.summary, differences=True), result.settings]
+    elif isinstance(result, Benchmark):
+        tables = [by_study(result), by_study(result, differences=True)]
+    else:
+        tables = [_by_model(result), _by_group(result)]
+    return [table for table in tables if len(table)]

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.files import PathLike, is_stream, replacing
 from pyp_jax.tables.escapes import escaped
+from pyp_jax.tables.typesetting import typeset
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-_SUFFIXES = (*_SEPARATORS, ".xlsx")
+_TYPESET = {".tex": "latex", ".md": "markdown"}
+_SUFFIXES = (*_SEPARATORS, ".xlsx", *_TYPESET)
 _MOST_SHEET_ROWS, _MOST_SHEET_CHARACTERS = 1_048_575, 32_767
 _TOO_LONG = f"A sheet cannot hold over {_MOST_SHEET_ROWS:,} rows. Write a .csv file instead."
 # What a workbook holds only in its own escapes, and what would look like one of those.
@@ -91,6 +93,10 @@ def save_rows(columns: Sequence[str], rows: Iterable[Iterable[Any]], path: PathL
     with replacing(path, "table") as temporary:
         if suffix == ".xlsx":
             _write_workbook(chain([columns], known), temporary)
+        elif suffix in _TYPESET:
+            records = [dict(zip(columns, row, strict=True)) for row in known]
+            lines = typeset(columns, records, _TYPESET[suffix])
+            temporary.write_text("".join(f"{line}\n" for line in lines), "utf-8")
         else:
             with temporary.open("w", encoding="utf-8-sig", newline="") as file:
                 write_rows(file, chain([columns], known), _SEPARATORS[suffix])
@@ -101,6 +107,7 @@ def write_table(table: "pd.DataFrame", path: PathLike) -> None:
 
     CSV and TSV are UTF-8 with a byte-order mark, without which Excel garbles IPA. In them, text
     such as `-ed` gets an apostrophe in front, which pyp-jax removes when it reads the file.
+    A `.tex` or `.md` file gets LaTeX or Markdown, with rounded numbers.
     """
     if suffix_of(path) == ".xlsx" and len(table) > _MOST_SHEET_ROWS:
         raise InputError(_TOO_LONG)

@@ -1,0 +1,1 @@
+"""The response model: single answers from models' scores, participants and items."""

@@ -1,0 +1,186 @@
+"""The response model's posterior by a nested Laplace approximation, as in lme4 or INLA.
+
+For given spreads s, the effects u are integrated out around their mode:
+−log p(s | y) ≈ −log p(y, û, s) + ½ log |H|. That is minimised over log s.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float
+from numpyro.infer.util import log_density
+from scipy.optimize import minimize
+from scipy.special import stdtrit
+
+from pyp_jax.people.response.curvature import curvature
+from pyp_jax.people.response.model import Effects, Observations, response_model
+from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, float64
+from pyp_jax.runtime.progress import log
+
+_LOG_SPREADS = (-7.0, 3.0)
+_FIRST_SPREAD = 0.4
+_NEWTON_STEPS, _HALVINGS, _TOLERANCE = 50, 20, 1e-5
+_GRADIENT_TOLERANCE = 2e-3
+_PROBE = 0.02
+"""The step in a log spread by which derivatives are taken."""
+
+jit = partial(jax.jit, compiler_options=LIGHT_OPTIMISING | QUICK_COMPILING)
+
+
+class Mode(NamedTuple):
+    """The likeliest spreads, and the likeliest effects given those."""
+
+    spreads: Float[np.ndarray, " spreads"]
+    effects: Effects
+
+
+class Laplace(NamedTuple):
+    """An approximate posterior.
+
+    Attributes:
+        mode: Around which it is taken.
+        mean: Of the coefficients.
+        covariance: Of the coefficients.
+        changes: In that covariance, for one standard deviation of each independent
+            combination of the spreads.
+    """
+
+    mode: Mode
+    mean: Float[np.ndarray, " predictors"]
+    covariance: Float[np.ndarray, "predictors predictors"]
+    changes: Float[np.ndarray, "spreads predictors predictors"]
+
+    @property
+    def spreads(self) -> Float[np.ndarray, " spreads"]:
+        """The likeliest."""
+        return self.mode.spreads
+
+    def estimate(self, contrast: Float[np.ndarray, " predictors"]) -> Float[np.ndarray, " 3"]:
+        """A combination of coefficients with its 95% interval, from Student's t.
+
+        The degrees of freedom are Satterthwaite's, which allow for doubt about the spreads.
+        """
+        variance = contrast @ self.covariance @ contrast
+        doubt = np.sum((self.changes @ contrast @ contrast) ** 2) / variance**2
+        reach = stdtrit(max(2 / max(doubt, 1e-9), 1), 0.975) * np.sqrt(variance)
+        return contrast @ self.mean + np.array([0, -reach, reach])
+
+
+class _Marginal(NamedTuple):
+    """−log p(log s | y) with its gradient, the effects' mean, and the coefficients' covariance."""
+
+    energy: Float[Array, ""]
+    gradient: Float[Array, " spreads"]
+    mean: Effects
+    covariance: Float[Array, "predictors predictors"]
+
+
+def _energy(effects: Effects, log_spreads: Array, data: Observations) -> Array:
+    sites = effects._asdict() | {"spreads": jnp.exp(log_spreads)}
+    return -log_density(response_model, (data,), {}, sites)[0] - log_spreads.sum()
+
+
+@jit
+def _newton(effects: Effects, log_spreads: Array, data: Observations) -> tuple[Array, Effects]:
+    energy, gradient = jax.value_and_grad(_energy)(effects, log_spreads, data)
+    return energy, curvature(data, effects, jnp.exp(log_spreads)).solve(gradient)
+
+
+@jit
+def _marginal(mode: Effects, log_spreads: Array, data: Observations) -> _Marginal:
+    def volume(effects: Effects, log_spreads: Array) -> tuple:
+        found = curvature(data, effects, jnp.exp(log_spreads))
+        return found.half_log_determinant(), found
+
+    (half, hessian), (by_effects, by_spreads) = jax.value_and_grad(volume, (0, 1), has_aux=True)(
+        mode, log_spreads
+    )
+    # The posterior is skewed, so its mean is the mode less this shift. The same vector carries
+    # the mode's dependence on the spreads into the gradient, by the implicit function theorem.
+    shift = hessian.solve(by_effects)
+    (energy, direct), (_, through_mode) = jax.jvp(
+        lambda effects: jax.value_and_grad(_energy, 1)(effects, log_spreads, data),
+        (mode,),
+        (shift,),
+    )
+    return _Marginal(
+        energy + half,
+        direct + by_spreads - through_mode,
+        jax.tree.map(jnp.subtract, mode, shift),
+        hessian.covariance(len(mode.coefficients)),
+    )
+
+
+def _likeliest(effects: Effects, log_spreads: np.ndarray, data: Observations) -> Effects:
+    """Newton's method, with a step halved until it does no harm."""
+    energy, step = jax.device_get(_newton(effects, log_spreads, data))
+    for _ in range(_NEWTON_STEPS):
+        # For ratings the energy is quadratic, so one step is exact.
+        if data.rated or max(np.abs(part).max(initial=0) for part in step) < _TOLERANCE:
+            return Effects(*map(np.subtract, effects, step))
+        for halvings in range(_HALVINGS):
+            moved = Effects(*(e - s / 2**halvings for e, s in zip(effects, step, strict=True)))
+            lower, following = jax.device_get(_newton(moved, log_spreads, data))
+            if lower <= energy + _TOLERANCE:
+                break
+        effects, energy, step = moved, lower, following
+    return effects
+
+
+def _step_sizes(data: Observations) -> np.ndarray:
+    """Roughly the posterior deviation of each log spread, which makes the search round."""
+    uses = np.append(data.participants.spread, data.wugs.spread)
+    counts = np.bincount(uses, minlength=len(data.spread_scales)) / 4
+    counts[-1] += 2 * len(data.values) * data.rated
+    return 1 / np.sqrt(2 + counts)
+
+
+def find_mode(data: Observations) -> Mode:
+    """The mode of the log spreads, with the effects integrated out."""
+    shapes = data.predictors.shape[-1], data.participants.spread.shape, data.wugs.spread.shape
+    effects, sizes = Effects(*map(np.zeros, shapes)), _step_sizes(data)
+    with float64():
+        data = jax.device_put(data)
+
+        def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+            nonlocal effects
+            effects = _likeliest(effects, scaled * sizes, data)
+            found = jax.device_get(_marginal(effects, scaled * sizes, data))
+            return float(found.energy), found.gradient * sizes
+
+        result = minimize(
+            objective,
+            np.log(_FIRST_SPREAD) / sizes,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=np.outer(1 / sizes, _LOG_SPREADS),
+            options={"gtol": _GRADIENT_TOLERANCE, "ftol": 1e-12, "maxiter": 200},
+        )
+        if not result.success and np.abs(result.jac).max() > 100 * _GRADIENT_TOLERANCE:
+            log.warning("A fit has NOT converged. Check it with the method nuts.")
+        return Mode(np.exp(result.x * sizes), _likeliest(effects, result.x * sizes, data))
+
+
+def laplace(data: Observations) -> Laplace:
+    """Fit the model, and see how the coefficients' posterior moves with each spread."""
+    mode = find_mode(data)
+    centre = np.log(mode.spreads)
+    with float64():
+        data = jax.device_put(data)
+        at_mode, *nearby = (
+            jax.device_get(_marginal(_likeliest(mode.effects, point, data), point, data))
+            for point in (centre, *(centre + _PROBE * np.eye(len(centre))))
+        )
+        # Where an option is nearly always chosen, the curvature at the mode is too great.
+        covariance = np.array(_marginal(at_mode.mean, centre, data).covariance)
+    hessian = np.array([(near.gradient - at_mode.gradient) / _PROBE for near in nearby])
+    slopes = np.array([(near.covariance - at_mode.covariance) / _PROBE for near in nearby])
+    drifts = np.array([near.mean.coefficients - at_mode.mean.coefficients for near in nearby])
+    precisions, directions = np.linalg.eigh((hessian + hessian.T) / 2)
+    steps = directions / np.sqrt(np.maximum(precisions, 1))
+    moves = steps.T @ drifts / _PROBE
+    covariance += moves.T @ moves
+    return Laplace(mode, at_mode.mean.coefficients, covariance, np.tensordot(steps.T, slopes, 1))

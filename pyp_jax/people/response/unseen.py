@@ -1,0 +1,135 @@
+"""How well the response model predicts the answers to a wug that it has not seen, by ArviZ.
+
+A wug's effects are unknown until it is seen, so they are integrated out of its likelihood.
+Participants are known, from their answers to the other wugs.
+"""
+
+import warnings
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import xarray as xr
+from jax.scipy.linalg import solve_triangular
+from jaxtyping import Array, Float
+from scipy.stats import qmc
+
+from pyp_jax.people.response.laplace import Mode, find_mode, jit
+from pyp_jax.people.response.model import (
+    COEFFICIENT_SCALE,
+    Observations,
+    answers,
+    precisions,
+    products,
+    residuals,
+    weighted,
+)
+from pyp_jax.runtime.devices import float64
+
+_NODES, _DRAWS = 128, 2048
+
+
+class Unseen(NamedTuple):
+    """For each wug, its answers' log predictive density, and Pareto's k for that estimate."""
+
+    elpd: Float[np.ndarray, " wugs"]
+    pareto_k: Float[np.ndarray, " wugs"]
+
+
+@jit
+def _habits(data: Observations, mode: Mode, visit: Array) -> Array:
+    people, visits = data.participants, len(visit)
+    loadings = weighted(data, mode.effects, mode.spreads, people.loadings)
+    pulls = (people.loadings * residuals(data, mode.effects, mode.spreads)[..., None]).sum(1)
+    without = precisions(people, loadings, mode.spreads)[people.level]
+    without -= products(loadings, loadings, visit, visits)[visit]
+    change = jnp.linalg.solve(without, jax.ops.segment_sum(pulls, visit, visits)[visit, :, None])
+    return (people.loadings @ (mode.effects.participants[people.level, :, None] - change))[..., 0]
+
+
+def habits(data: Observations, mode: Mode) -> Float[np.ndarray, "observations options"]:
+    """What its participant adds to each strength, judging by the other wugs alone.
+
+    One Newton step takes a participant's answers to the wug out of their effects.
+    """
+    pairs = np.column_stack([data.participants.level, data.wugs.level])
+    with float64():
+        return np.array(_habits(data, mode, np.unique(pairs, axis=0, return_inverse=True)[1]))
+
+
+@jit
+def _expansions(data: Observations, mode: Mode, nodes: Array) -> tuple[Array, Array, Array]:
+    """Each wug's log p(answers | coefficients) at the mode, its gradient, and its curvature.
+
+    The wug's effects are integrated by importance sampling from their Laplace approximation,
+    which for ratings is exact.
+    """
+    (spreads, effects), wugs = mode, data.wugs
+    count, scales = len(wugs.spread), spreads[wugs.spread]
+    loadings, fixed = (
+        weighted(data, effects, spreads, c) for c in (wugs.loadings, data.predictors)
+    )
+    roots = jnp.linalg.cholesky(precisions(wugs, loadings, spreads))
+    inverses = solve_triangular(
+        roots, jnp.broadcast_to(jnp.eye(len(nodes.T)), roots.shape), lower=True
+    )
+    log_volume = jnp.log(jnp.diagonal(roots, axis1=1, axis2=2) * scales).sum(1)
+
+    def at(node: Array) -> tuple[Array, Array]:
+        drawn = effects._replace(wugs=effects.wugs + node @ inverses)
+        fits = answers(data, drawn, spreads).log_prob(data.values)
+        pulls = (data.predictors * residuals(data, drawn, spreads)[..., None]).sum(1)
+        log_ratio = (node @ node - ((drawn.wugs / scales) ** 2).sum(1)) / 2 - log_volume
+        fit, pull = (jax.ops.segment_sum(x, wugs.level, count) for x in (fits, pulls))
+        return fit + log_ratio, pull
+
+    log_weights, gradients = jax.lax.map(at, nodes)
+    absorbed = inverses @ products(loadings, fixed, wugs.level, count)
+    return (
+        jax.nn.logsumexp(log_weights, 0) - jnp.log(len(nodes)),
+        (jax.nn.softmax(log_weights, 0)[..., None] * gradients).sum(0),
+        products(fixed, fixed, wugs.level, count) - absorbed.mT @ absorbed,
+    )
+
+
+def _normal_points(dimensions: int, count: int, seed: int) -> np.ndarray:
+    """Evenly spread standard normal points, in opposite pairs."""
+    half = qmc.MultivariateNormalQMC(np.zeros(dimensions), seed=seed).random(count // 2)
+    return np.concatenate([half, -half])
+
+
+def _leave_one_out(log_likelihood: Float[np.ndarray, "draws wugs"], draws: np.ndarray) -> Unseen:
+    groups: dict[str, Any] = {
+        "posterior": xr.Dataset({"coefficients": (("chain", "draw", "predictor"), draws[None])}),
+        "log_likelihood": xr.Dataset({"answers": (("chain", "draw", "wug"), log_likelihood[None])}),
+    }
+    with warnings.catch_warnings():
+        # ArviZ 0.23 announces its successor, and Pareto's k is reported by the caller.
+        warnings.simplefilter("ignore")
+        import arviz as az
+
+        is_old = az.__version__.startswith("0.")  # ArviZ 1 needs Python 3.12.
+        tree = az.InferenceData(**groups) if is_old else xr.DataTree.from_dict(groups)
+        result = az.loo(tree, pointwise=True, reff=1.0)
+    return Unseen(np.array(result.loo_i if is_old else result.elpd_i), np.array(result.pareto_k))
+
+
+def unseen(data: Observations, seed: int) -> Unseen:
+    """Fit observations whose participants' `habits` are their offset, and leave out each wug.
+
+    The coefficients are drawn from their normal approximation, at the likeliest spreads.
+    """
+    mode = find_mode(data)
+    nodes = _normal_points(data.wugs.spread.shape[1], _NODES, seed)
+    with float64():
+        heights, gradients, curvatures = jax.device_get(_expansions(data, mode, nodes))
+    centre = mode.effects.coefficients
+    covariance = np.linalg.inv(curvatures.sum(0) + np.eye(len(centre)) / COEFFICIENT_SCALE**2)
+    shifts = _normal_points(len(centre), _DRAWS, seed) @ np.linalg.cholesky(covariance).T
+    shifts += covariance @ (gradients.sum(0) - centre / COEFFICIENT_SCALE**2)
+    squares = (shifts[:, :, None] * shifts[:, None, :]).reshape(_DRAWS, -1)
+    log_likelihood = (
+        heights + shifts @ gradients.T - squares @ curvatures.reshape(len(heights), -1).T / 2
+    )
+    return _leave_one_out(log_likelihood, centre + shifts)
