@@ -17,9 +17,10 @@ from benchmarks.harness import row, seconds
 from experiments.pages import markdown
 from experiments.paper_runs import SEEDS, SIZES
 from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
-from pyp_jax.lm.network import initial_params, log_probability
-from pyp_jax.lm.stacking import run_jobs
-from pyp_jax.lm.training import Trainer
+from pyp_jax.lm.network import FormModel
+from pyp_jax.lm.scoring import Scorer
+from pyp_jax.lm.training import Course, train
+from pyp_jax.lm.words import initial_params
 from pyp_jax.runtime.cache import Arrays, remembering
 
 _TOLERANCE = 0.05  # In log probability. GPUs multiply with ten bits of mantissa by default.
@@ -31,14 +32,18 @@ def largest_difference(lexicon: pj.Lexicon) -> float:
     words = padded_words(lexicon.bases[:256], lexicon)
 
     def scores(devices: list) -> np.ndarray:
-        generators = map(np.random.default_rng, range(8))
-        jobs = [
-            Trainer(inputs).train(
-                initial_params(*inputs.shape, 128, rng), words[: 32 * size], [3], rng
+        model = FormModel(len(inputs), 128)
+        courses = [
+            Course(
+                model=model,
+                params=initial_params(model, inputs, size),
+                features=inputs,
+                words=words[: 32 * size],
+                epochs=3,
             )
-            for size, rng in enumerate(generators, 1)
+            for size in range(1, 9)
         ]
-        return np.array([log_probability(own, inputs, words) for (own,) in run_jobs(jobs, devices)])
+        return Scorer(model, train(courses, devices=devices), inputs).log_probability(words)
 
     stacked = scores(jax.local_devices())
     with jax.default_device(jax.devices("cpu")[0]):
@@ -60,7 +65,7 @@ def main() -> None:
     if options.check_only:
         return
     jax.clear_caches()
-    learner, stages = pj.PitmanYor(), dict[str, Arrays]()
+    learner, stages = pj.PitmanYor(ensemble="none", likelihood="per-symbol"), dict[str, Arrays]()
     fits = [
         (learner, lexicon.sample(tokens, seed), seed) for tokens in SIZES[::-1] for seed in SEEDS
     ]

@@ -3,14 +3,13 @@
 import statistics
 
 import jax
-import numpy as np
 
 import pyp_jax as pj
 from benchmarks.harness import finish, row, seconds, start
 from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
-from pyp_jax.lm.network import initial_params
-from pyp_jax.lm.stacking import run_jobs
-from pyp_jax.lm.training import Trainer
+from pyp_jax.lm.network import FormModel
+from pyp_jax.lm.training import Course, train
+from pyp_jax.lm.words import initial_params
 
 _EPOCHS = 8
 
@@ -33,7 +32,7 @@ def _first_fit(lexicon: pj.Lexicon) -> tuple[float, float]:
 
 def main() -> None:
     """Run the benchmark."""
-    options, english, rng = start(__doc__), pj.read_lexicon("english"), np.random.default_rng(0)
+    options, english = start(__doc__), pj.read_lexicon("english")
     import torch
 
     from benchmarks.torch_lstm import Network, train_learner
@@ -42,10 +41,12 @@ def main() -> None:
     bases = sorted(set(english.bases))
     words = padded_words(bases, english)
     inputs = network_inputs(english)
-    params, network = initial_params(*inputs.shape, 128, rng), Network(english)
+    model, network = FormModel(len(inputs), 128), Network(english)
+    params = initial_params(model, inputs, 0)
+    course = Course(model=model, params=params, features=inputs, words=words, epochs=_EPOCHS)
     groups, optimiser = network.by_length(bases), network.optimiser()
     jobs = (
-        lambda: run_jobs([Trainer(inputs).train(params, words, [_EPOCHS], rng)]),
+        lambda: train([course]),
         lambda: network.run_epochs(groups, optimiser, _EPOCHS),
     )
     # They take turns, and the first turn of each is a warm-up.

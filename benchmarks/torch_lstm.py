@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 import pyp_jax as pj
-from pyp_jax.learners.pitman_yor.lstms import pretraining_words
+from pyp_jax.learners.pitman_yor.lstm_training import pretraining_words
 from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
 
 
@@ -57,7 +57,7 @@ class Network(torch.nn.Module):
 
 def train_learner(lexicon: pj.Lexicon, device: str = "cpu") -> None:
     """All the training of one full fit: pre-training with early stopping, then each class."""
-    settings = pj.PitmanYor()
+    settings = pj.PitmanYor(ensemble="none")
     torch.manual_seed(0)
     network = Network(lexicon, device)
     parts = pretraining_words(lexicon, settings, np.random.default_rng([0, 1]))

@@ -13,6 +13,7 @@ import xarray as xr
 
 from pyp_jax import __version__
 from pyp_jax.learners.model import Model
+from pyp_jax.learners.pitman_yor.version_1 import UNSTATED, with_flax_weights
 from pyp_jax.learners.registry import learner
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.runtime.errors import InputError
@@ -26,7 +27,7 @@ _NOTICE = (
 )
 
 # What a model did before it had a setting, where that is not the setting's default.
-_UNSTATED = {"mgl": {"repairs": "anywhere"}}
+_UNSTATED = {"mgl": {"repairs": "anywhere"}, "pyp": UNSTATED}
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
@@ -102,6 +103,8 @@ def load(path: str | os.PathLike[str]) -> Model:
         arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
     name = attributes["model"]
     saved = learner(name, _UNSTATED.get(name, {}) | json.loads(attributes["settings"]))
-    model = saved.assemble(Lexicon.from_json(text), int(attributes["seed"]), arrays)
+    model = saved.assemble(
+        Lexicon.from_json(text), int(attributes["seed"]), with_flax_weights(arrays)
+    )
     model.computed = {name: attributes[name] for name in model.computed if name in attributes}
     return model

@@ -1,160 +1,163 @@
-"""RMSProp on batches of words of like length: one program for every class, seed and size."""
+"""Training many networks at once: for set numbers of epochs, or until they stop improving."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import cache, partial
-from itertools import chain, islice, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import TYPE_CHECKING, Any
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-import optax
 
-from pyp_jax.lm.gradient import blank_tape, gradient
-from pyp_jax.lm.network import PADDING, Params, log_probability
-from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, WIDE_VECTORS
+from pyp_jax.lm.descent import Progress, RMSProp
+from pyp_jax.lm.network import PADDING, FormModel, Params
+from pyp_jax.lm.scoring import log_probability
+from pyp_jax.lm.stacking import Stretch, run_stretches
 
 if TYPE_CHECKING:
-    from jaxtyping import Array, Float, Int
-
-BATCHES_PER_CALL = 256
-
-
-class RMSProp(NamedTuple):
-    """The optimiser's settings, with the meanings that Keras gives them."""
-
-    learning_rate: float = 1e-3
-    decay: float = 0.9
-    epsilon: float = 1e-7
-
-    def build(self) -> optax.GradientTransformation:
-        """The optax optimiser."""
-        return optax.rmsprop(self.learning_rate, self.decay, self.epsilon, eps_in_sqrt=True)
-
-
-class Work(NamedTuple):
-    """One network's next stretch of training. Batches past its last are all padding.
-
-    `brief` is the `Trainer`'s. It chooses the compiled program, and takes no part in it.
-    """
-
-    params: Params
-    state: optax.OptState
-    optimiser: RMSProp
-    features: Float[Any, "symbols features"]
-    batches: Int[Any, "batches steps batch"]
-    brief: bool
-
-
-T = TypeVar("T")
-Job = Generator[Work, tuple[Params, optax.OptState], T]
-"""Training as a coroutine: it asks for work to be done, so that many can be done together."""
+    from jaxtyping import Float, Int
 
 
 def epoch(
-    words: Int[np.ndarray, "words steps"], batch_size: int, rng: np.random.Generator
-) -> Int[np.ndarray, "batches steps batch"]:
-    """Every word once, in shuffled batches of like length. The last is filled with padding."""
-    order = np.argsort((words != PADDING).sum(1) + rng.random(len(words)))
-    filler = np.full((-len(words) % batch_size, words.shape[1]), PADDING, words.dtype)
-    batches = np.vstack([words[order], filler]).reshape(-1, batch_size, words.shape[1])
-    return rng.permutation(batches).transpose(0, 2, 1)
+    lengths: Int[np.ndarray, " words"], batch_size: int, rng: np.random.Generator
+) -> Int[np.ndarray, "batches batch"]:
+    """Every word's row once, in shuffled batches of like length. One is filled up with -1."""
+    order = np.argsort(lengths + rng.random(len(lengths)))
+    filled = np.append(order, np.full(-len(order) % batch_size, -1))
+    return rng.permutation(filled.reshape(-1, batch_size))
 
 
-def _descend(work: Work, steps: Int[Array, " batches"], stacked: bool) -> tuple[Params, Any]:
-    def update(index: Array, carry: tuple) -> tuple:
-        *old, tape = carry
-        batch = work.batches[index]
-        gradients, tape = gradient(old[0], work.features, batch, steps[index], tape)
-        updates, state = work.optimiser.build().update(gradients, old[1])
-        new = [optax.apply_updates(old[0], updates), state]
-        if stacked:  # A network that has run out of batches waits for the others.
-            new = jax.tree.map(partial(jnp.where, batch[0, 0] != PADDING), new, old)
-        return *new, tape
-
-    start = work.params, work.state, blank_tape(work.params, *work.batches.shape[1:])
-    return jax.lax.fori_loop(0, (steps > 0).sum(), update, start)[:2]
-
-
-@cache
-def _compiled(brief: bool) -> Callable[..., tuple[Params, optax.OptState]]:
-    options = WIDE_VECTORS | LIGHT_OPTIMISING | (QUICK_COMPILING if brief else {})
-    return jax.jit(
-        partial(_descend, stacked=False),
-        compiler_options=options if jax.default_backend() == "cpu" else None,
-    )
-
-
-def descend(work: Work, steps: Int[Any, " batches"]) -> tuple[Params, optax.OptState]:
-    """Do one network's work, given each batch's length."""
-    return _compiled(work.brief)(work, steps)
-
-
-@partial(jax.jit, compiler_options=WIDE_VECTORS)
-def descend_stack(work: Work, steps: Int[Array, " batches"]) -> tuple[Params, optax.OptState]:
-    """The networks share the lengths, so loops need no masks and devices no communication."""
-    return jax.vmap(partial(_descend, steps=steps, stacked=True))(work)
-
-
-class Trainer(NamedTuple):
-    """What all networks of one learner share.
+@dataclass(frozen=True, kw_only=True)
+class Course:
+    """How one network is to be trained.
 
     Attributes:
+        model: Its shape.
+        params: Its first weights.
         features: The input vector of each symbol.
-        optimiser: Its state starts afresh for each network.
+        words: What it learns, from `pad`.
+        epochs: The most passes over them.
+        weights: How much each word counts; by default, 1.
+        seed: For their order.
+        optimiser: Its state starts afresh.
         batch_size: Words per update.
-        advance: Told how many words have just been trained on.
-        brief: Whether to halve the time to compile, at the cost of a third more for each word.
+        most_words: Training ends once it has been through so many, even within an epoch.
+        anneal: Whether the learning rate falls in a straight line, to reach zero at the end.
     """
 
+    model: FormModel
+    params: Params
     features: Float[np.ndarray, "symbols features"]
-    optimiser: RMSProp = RMSProp()
+    words: Int[np.ndarray, "words steps"]
+    epochs: int
+    weights: Float[np.ndarray, " words"] | None = None
+    seed: Sequence[int] = (0,)
+    optimiser: RMSProp = RMSProp()  # noqa: RUF009
     batch_size: int = 32
-    advance: Callable[[int], object] = lambda _: None
-    brief: bool = False
+    most_words: float = math.inf
+    anneal: bool = False
 
-    def _fresh(self, params: Params) -> optax.OptState:
-        shapes = jax.eval_shape(self.optimiser.build().init, params)
-        return jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
+    def updates_in(self, epochs: int) -> int:
+        """How many updates are made in the first so many epochs."""
+        updates = min(epochs, self.epochs) * math.ceil(len(self.words) / self.batch_size)
+        return math.ceil(min(updates, self.most_words / self.batch_size))
 
-    def _pass(self, params: Params, state: Any, batches: Iterable[np.ndarray]) -> Job[tuple]:
-        optimiser, batches = jax.tree.map(np.float32, self.optimiser), iter(batches)
-        while some := list(islice(batches, BATCHES_PER_CALL)):
-            block = np.full((BATCHES_PER_CALL, *some[0].shape), PADDING, np.int32)
-            block[: len(some)] = some
-            params, state = yield Work(params, state, optimiser, self.features, block, self.brief)
-            self.advance(int((block[:, 0] != PADDING).sum()))
-        return params, state
+    def updates(self) -> Iterator[tuple[np.ndarray, np.ndarray, RMSProp]]:
+        """Each batch in turn, with its words' weights and the optimiser's settings."""
+        rng, total = np.random.default_rng(self.seed), self.updates_in(self.epochs)
+        lengths = (self.words != PADDING).sum(1)
+        words = np.vstack([self.words, np.full(self.words.shape[1], PADDING)])
+        weights = np.append(np.ones(len(lengths)) if self.weights is None else self.weights, 0)
+        batches = chain.from_iterable(epoch(lengths, self.batch_size, rng) for _ in count())
+        for index, rows in zip(range(total), batches, strict=False):
+            rate = self.optimiser.learning_rate * (1 - index / total if self.anneal else 1)
+            yield words[rows].T, weights[rows], self.optimiser._replace(learning_rate=rate)
 
-    def train(
-        self, params: Params, words: np.ndarray, stops: Sequence[int], rng: np.random.Generator
-    ) -> Job[list[Params]]:
-        """The parameters after each of some rising numbers of epochs."""
-        state, kept = self._fresh(params), []
-        for done, stop in pairwise([0, *stops]):
-            epochs = (epoch(words, self.batch_size, rng) for _ in range(done, stop))
-            params, state = yield from self._pass(params, state, chain.from_iterable(epochs))
-            kept.append(params)
-        return kept
 
-    def train_until_best(
-        self,
-        params: Params,
-        words: np.ndarray,
-        validation: np.ndarray,
-        epochs: int,
-        patience: int,
-        rng: np.random.Generator,
-    ) -> Job[Params]:
-        """The parameters that suit `validation` best, giving up after `patience` worse epochs."""
-        best, best_score, best_epoch, state = params, -np.inf, 0, self._fresh(params)
-        for index in range(epochs if len(words) else 0):
-            params, state = yield from self._pass(params, state, epoch(words, self.batch_size, rng))
-            score = log_probability(params, self.features, validation).sum()
-            if score > best_score:
-                best, best_score, best_epoch = params, score, index
-            elif index - best_epoch >= patience:
-                break
-        return best
+class _Pupil:
+    """A network part of the way through its course."""
+
+    def __init__(self, course: Course) -> None:
+        self.course, self.epochs = course, 0
+        self.progress, self._updates = Progress.starting_at(course.params), course.updates()
+
+    @property
+    def finished(self) -> bool:
+        return self.course.updates_in(self.epochs) == self.course.updates_in(self.course.epochs)
+
+    def stretch_to(self, epochs: int) -> Stretch:
+        course = self.course
+        updates = course.updates_in(epochs) - course.updates_in(self.epochs)
+        shape = course.words.shape[1], course.batch_size
+        return Stretch(course.model, self.progress, course.features, shape, self._updates, updates)
+
+
+def _train_to(
+    goals: dict[_Pupil, int], advance: Callable[[int], object], devices: Sequence[Any] | None
+) -> None:
+    """Bring each network to the end of an epoch."""
+    stretches = [pupil.stretch_to(epochs) for pupil, epochs in goals.items()]
+    for pupil, progress in zip(goals, run_stretches(stretches, advance, devices), strict=True):
+        pupil.progress, pupil.epochs = progress, goals[pupil]
+
+
+def train(
+    courses: Sequence[Course],
+    snapshots: Sequence[Sequence[int]] | None = None,
+    advance: Callable[[int], object] = lambda _: None,
+    devices: Sequence[Any] | None = None,
+) -> list[list[Params]]:
+    """Each network's weights after some of its epochs.
+
+    Args:
+        courses: One for each network.
+        snapshots: For each, the rising numbers of epochs to keep; by default just the last.
+        advance: Told how many words have just been trained on.
+        devices: See `run_stretches`.
+    """
+    snapshots = snapshots or [[course.epochs] for course in courses]
+    stops = dict(zip(map(_Pupil, courses), snapshots, strict=True))
+    kept: dict[_Pupil, list[Params]] = {pupil: [] for pupil in stops}
+    for turn in range(max(map(len, snapshots), default=0)):
+        goals = {pupil: epochs[turn] for pupil, epochs in stops.items() if turn < len(epochs)}
+        _train_to(goals, advance, devices)
+        for pupil in goals:
+            kept[pupil].append(pupil.progress.params)
+    return list(kept.values())
+
+
+def train_until_best(
+    courses: Sequence[Course],
+    validation: Sequence[Int[np.ndarray, "words steps"]],
+    patience: Sequence[int],
+    advance: Callable[[int], object] = lambda _: None,
+    devices: Sequence[Any] | None = None,
+) -> list[Params]:
+    """Each network's weights after the epoch that suited its validation words best.
+
+    Args:
+        courses: One for each network.
+        validation: For each, words that it does not learn.
+        patience: For each, the epochs without improvement after which it gives up.
+        advance: Told how many words have just been trained on.
+        devices: See `run_stretches`.
+    """
+    pupils = list(map(_Pupil, courses))
+    best = [course.params for course in courses]
+    best_scores, best_epochs = [-np.inf] * len(courses), [0] * len(courses)
+    for epochs in count(1):
+        going = [
+            index
+            for index, pupil in enumerate(pupils)
+            if not pupil.finished and epochs - best_epochs[index] <= patience[index]
+        ]
+        if not going:
+            break
+        _train_to({pupils[index]: epochs for index in going}, advance, devices)
+        for index in going:
+            course, params = courses[index], pupils[index].progress.params
+            score = log_probability(course.model, params, course.features, validation[index])
+            if score.sum() > best_scores[index]:
+                best[index], best_scores[index], best_epochs[index] = params, score.sum(), epochs
+    return best

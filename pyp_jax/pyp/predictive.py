@@ -18,11 +18,6 @@ def class_prior(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains
     return weights / weights.sum(-1, keepdims=True)
 
 
-def log_mean(log_base: np.ndarray) -> np.ndarray:
-    """The log of P(f | c) averaged over an ensemble, whose members are the first axis."""
-    return np.logaddexp.reduce(log_base) - np.log(len(log_base))
-
-
 def _opening(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws"]:
     return prior.concentration + posterior.discount * posterior.class_tables.sum(-1)
 

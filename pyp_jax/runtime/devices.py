@@ -1,7 +1,9 @@
 """Precision and shapes for JAX programs."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import jax
 
@@ -23,6 +25,18 @@ def float64() -> Iterator[None]:
     """
     with jax.enable_x64(True), jax.default_device(jax.devices("cpu")[0]):
         yield
+
+
+def stacking_devices() -> list[Any]:
+    """The devices over which networks are stacked: the accelerators, or the one that was chosen.
+
+    A CPU is quickest with one network at a time, so it has none, unless `PYP_JAX_STACK` is 1.
+    """
+    chosen = jax.config.jax_default_device  # type: ignore[attr-defined]
+    by_platform = chosen is None or isinstance(chosen, str)
+    devices = jax.local_devices(backend=chosen) if by_platform else [chosen]
+    stacks = os.environ.get("PYP_JAX_STACK", "0" if devices[0].platform == "cpu" else "1")
+    return devices if stacks == "1" else []
 
 
 def padded_size(size: int, least: int = 16) -> int:

@@ -40,9 +40,9 @@ def share_here(runs: Mapping[str, Run], store: Store) -> None:
     groups = {key: run for run in runs.values() if (key := run.shared_key)}
     if not groups:
         return
-    from pyp_jax.lm.stacking import stacks_by_default
+    from pyp_jax.runtime.devices import stacking_devices
 
-    keys = [key for key in groups if stacks_by_default() and store.shared(key) is None]
+    keys = [key for key in groups if bool(stacking_devices()) and store.shared(key) is None]
     for start in range(0, len(keys), _LEARNERS_AT_ONCE):
         some = keys[start : start + _LEARNERS_AT_ONCE]
         try:

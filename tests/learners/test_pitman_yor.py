@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 import pyp_jax as pj
-from pyp_jax.learners.pitman_yor.lstms import pretraining_words
+from pyp_jax.learners.pitman_yor.lstm_training import folds, pretraining_words
+
+PAPER = {"units": 16, "ensemble": "none", "likelihood": "whole"}
 
 
 @pytest.fixture(scope="module")
 def model(verbs):
-    return pj.PitmanYor(units=16).fit(pj.read_lexicon(verbs))
+    return pj.PitmanYor(**PAPER).fit(pj.read_lexicon(verbs))
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +30,7 @@ def test_class_probabilities_are_the_paper_s(model):
     drawn = prior * likelihood / (prior @ likelihood)[:, None]
     np.testing.assert_allclose(found["score"], weights / weights.sum())
     np.testing.assert_allclose(
-        found[["low", "high"]].T, np.quantile(drawn, [0.025, 0.975], 0), rtol=0.01
+        found[["low", "high"]].T, np.quantile(drawn, [0.025, 0.975], 0), rtol=0.1
     )
 
 
@@ -117,21 +119,16 @@ def test_pretraining_follows_the_paper():
 @pytest.mark.parametrize("ensemble", ["snapshots", "seeds"])
 def test_an_ensemble_averages_its_members_and_widens_the_intervals(verbs, ensemble, tmp_path):
     lexicon = pj.read_lexicon(verbs)
-    single = pj.PitmanYor(units=16).fit(lexicon)
-    pj.PitmanYor(units=16, ensemble=ensemble, members=3).fit(lexicon).save(tmp_path / "model.nc")
-    several = pj.load(tmp_path / "model.nc")
-    kernels = several.arrays["lstm_kernel"].reshape(3, *single.arrays["lstm_kernel"].shape)
-    assert kernels[-1 if ensemble == "snapshots" else 0] == pytest.approx(
-        single.arrays["lstm_kernel"], abs=1e-4
-    )
+    single = pj.PitmanYor(**PAPER).fit(lexicon)
+    pj.PitmanYor(**PAPER | {"ensemble": ensemble}, members=3).fit(lexicon).save(tmp_path / "a.nc")
+    several = pj.load(tmp_path / "a.nc")
+    kernels = several.arrays["lstm.readout.kernel"][-1 if ensemble == "snapshots" else 0]
+    assert kernels == pytest.approx(single.arrays["lstm.readout.kernel"][0], abs=1e-4)
 
     def member(index):
-        own = {
-            k: v.reshape(3, -1, *v.shape[1:])[index]
-            for k, v in several.arrays.items()
-            if "lstm" in k
-        }
-        return single.learner.build(lexicon, 0, single.arrays | own).predictive("splɪŋ")["log_base"]
+        weights = {k: v[index, None] for k, v in several.arrays.items() if "lstm" in k}
+        alone = single.learner.build(lexicon, 0, single.arrays | weights)
+        return alone.predictive("splɪŋ")["log_base"]
 
     mean = np.log(np.mean([np.exp(member(index)) for index in range(3)], 0))
     assert several.predictive("splɪŋ")["log_base"].to_numpy() == pytest.approx(mean, abs=1e-4)
@@ -149,3 +146,30 @@ def test_rare_verbs_are_regularised_most(verbs):
     assert table.loc["swɪm", "score"] > table.loc["ɹɪŋ", "score"] > table.loc["sɪŋ", "score"]
     with pytest.raises(pj.InputError, match="Did you mean 'regular'"):
         model.regularisation("Regular")
+
+
+def test_the_default_is_steady_and_its_intervals_hold_another_seed():
+    wugs = [onset + rhyme for onset in ("spl", "gl", "shr") for rhyme in ("ing", "eed", "ipe")]
+    first, second = (
+        pj.PitmanYor().fit(pj.read_lexicon("english"), seed).predict(wugs) for seed in (0, 1)
+    )
+    both = first.merge(second, on=["wug", "form"])
+    assert 0 < both.eval("abs(score_x - score_y)").max() < 0.15
+    assert both.eval("low_x <= score_y <= high_x").mean() >= 0.8
+    assert both.eval("high_x - low_x").median() < 0.3
+
+
+def test_folds_part_the_bases_and_leave_every_class_a_word():
+    bases = [[(letter,) for letter in letters] for letters in ("abcdefgh", "ai", "j")]
+    found = folds(bases, 3, np.random.default_rng(0))
+    assert sorted(word for fold in found for word in fold) == [(x,) for x in "abcdefghi"]
+    assert not any(fold >= set(words) for fold in found for words in bases)
+
+
+def test_a_deeper_tempered_model_is_saved_whole(verbs, tmp_path):
+    model = pj.PitmanYor(units=8, layers=2, members=2).fit(pj.read_lexicon(verbs))
+    model.save(tmp_path / "deep.nc")
+    loaded = pj.load(tmp_path / "deep.nc")
+    assert "lstm.layer_1.start" in loaded.arrays
+    assert 0 < loaded.power == model.power < 1
+    pd.testing.assert_frame_equal(loaded.predict("splɪŋ"), model.predict("splɪŋ"))

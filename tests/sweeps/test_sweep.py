@@ -51,7 +51,7 @@ def test_lstms_are_trained_once_for_all_sampler_settings(verbs, tmp_path, monkey
         return perform(runs, store, spy, expected)
 
     monkeypatch.setattr("pyp_jax.sweeps.run.perform", spying)
-    monkeypatch.setattr("pyp_jax.lm.stacking.stacks_by_default", lambda: stacked)
+    monkeypatch.setenv("PYP_JAX_STACK", str(int(stacked)))
     ratings = pd.DataFrame({"wug": "splɪŋ", "form": ["splɪŋd", "splæŋ", "x"], "rating": [5, 4, 1]})
     grid = spec(verbs, concentration=[0.5, 1, 2], seed=[0, 1])
     results = pj.sweep(

@@ -59,12 +59,12 @@ class PitmanYorFrequency(Learner):
         return Prior(self.concentration, self.class_smoothing)
 
     def hear(self, lexicon: Lexicon, seed: int) -> Lexicon:
-        """The words with tokens: a sample, if the counts are only relative frequencies."""
+        """The words with tokens: one fixed sample, if the counts are relative frequencies."""
         if lexicon.is_relative:
             log.info(
                 "The counts are relative frequencies: sampling %s tokens.", f"{DEFAULT_TOKENS:,}"
             )
-            return lexicon.sample(DEFAULT_TOKENS, seed)
+            return lexicon.sample(DEFAULT_TOKENS, 0)
         if unheard := lexicon.counts.count(0):
             log.info("%s pairs have a count of zero, so they are not heard.", f"{unheard:,}")
         return lexicon.take(np.flatnonzero(lexicon.counts))
@@ -127,7 +127,7 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
     def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
         """See `PitmanYorFrequency.form_model`."""
-        from pyp_jax.learners.pitman_yor.lstms import Lesson, train_lstms
+        from pyp_jax.learners.pitman_yor.lstm_training import Lesson, train_lstms
 
         return train_lstms([Lesson(lexicon, vocabulary.by_class(), self, seed)])[0]
 
@@ -143,7 +143,7 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
     @classmethod
     def share(cls, fits: Sequence[tuple["PitmanYor", Lexicon, int]]) -> None:
         """Train all the LSTMs together."""
-        from pyp_jax.learners.pitman_yor.lstms import Lesson, train_lstms
+        from pyp_jax.learners.pitman_yor.lstm_training import Lesson, train_lstms
 
         train_lstms(
             [

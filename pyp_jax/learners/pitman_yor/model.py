@@ -16,7 +16,8 @@ from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
 from pyp_jax.phonology.notation import Word
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.pyp.corpus import Posterior, Prior
-from pyp_jax.pyp.predictive import class_prior, log_mean, log_next, log_opening, log_reuse
+from pyp_jax.pyp.mixing import Evidence, Likelihood, Mixer, Shares, log_mean, power_posterior
+from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import unknown
@@ -88,11 +89,25 @@ class PitmanYorModel(Model):
 
     @cached_property
     def _lstms(self) -> "ClassLSTMs | None":
-        if "lstm_kernel" not in self.arrays:
+        if "lstm.readout.kernel" not in self.arrays:
             return None
         from pyp_jax.learners.pitman_yor.lstms import ClassLSTMs
 
-        return ClassLSTMs(self.lexicon, self.arrays, len(self.vocabulary.names))
+        return ClassLSTMs(self.lexicon, self.arrays)
+
+    @cached_property
+    def _mixer(self) -> Mixer:
+        priors = self._class_prior.reshape(-1, len(self.vocabulary.names))
+        likelihood: Likelihood = getattr(self.learner, "likelihood", "whole")
+        if likelihood != "tempered":
+            return Mixer(priors, likelihood)
+        held_out = self.arrays["held_out_log_base"], self.arrays["held_out_classes"]
+        return Mixer(priors, likelihood, power_posterior(*held_out, priors.mean(0)))
+
+    @property
+    def power(self) -> float:
+        """The power of P(f | c) that held-out words chose, or 1 if it is not tempered."""
+        return self._mixer.power
 
     @cached_property
     def _class_forms(self) -> ClassForms:
@@ -126,31 +141,26 @@ class PitmanYorModel(Model):
         Returns:
             For each word, each class's part of each outcome's probability, and their intervals.
         """
-        priors = self._class_prior.reshape(-1, len(self.vocabulary.names)).T.copy()
-        wanted = np.zeros((len(words), len(priors)), bool)
-        for row, own in zip(wanted, shares, strict=True):
-            row[list(own)] = True
+        tables = [np.array(list(by_class.values()), ndmin=2) for by_class in shares]
+        firsts = np.cumsum([0, *(table.shape[1] for table in tables)])
+        entries = [
+            (word, firsts[word] + outcome, number, row[outcome])
+            for word, by_class in enumerate(shares)
+            for number, row in by_class.items()
+            for outcome in np.flatnonzero(row)
+        ]
+        columns = np.array(entries).reshape(-1, 4).T
+        sparse = Shares._make([*columns[:3].astype(int), columns[3]])
+        wanted = np.zeros((len(words), len(self.vocabulary.names)), bool)
+        wanted[sparse.words, sparse.classes] = True
         log_base, log_known = self._evidence(words, wanted)
         log_known -= log_opening(self._draws, self._prior)
-        peak = np.maximum(log_base.max(0), log_known).max(1, keepdims=True, initial=-1e300)
-        means, results = priors.mean(1), []
-        # Draws take turns with the members of an ensemble.
-        members = np.arange(priors.shape[1]) % len(log_base) if len(log_base) > 1 else [0]
-        ends = (np.array(INTERVAL) * (priors.shape[1] - 1)).round().astype(int)
-        for fresh, known, own in zip(
-            np.exp(log_base - peak).transpose(1, 2, 0),
-            np.exp(log_known - peak),
-            shares,
-            strict=True,
-        ):
-            numbers, table = list(own), np.array(list(own.values()), ndmin=2)
-            # The paper averages P(c) over draws first; intervals come of normalising each draw.
-            weights = means[numbers] * fresh[numbers].mean(1) + known[numbers]
-            bounds = np.full((table.shape[1], 2), np.nan)
-            if explain and own:
-                drawn = priors[numbers] * fresh[numbers][:, members] + known[numbers, None]
-                bounds = np.sort((table.T @ (drawn / drawn.sum(0))).astype(np.float32))[:, ends]
-            results.append((table * (weights / weights.sum())[:, None], bounds))
+        evidence = Evidence(log_base, log_known, np.array([len(word) + 1 for word in words]))
+        mixture = self._mixer.mix(evidence, sparse, firsts[-1], INTERVAL if explain else None)
+        parts, results = iter(mixture.parts), []
+        for table, first in zip(tables, firsts, strict=False):
+            table[table > 0] = np.fromiter(parts, float, np.count_nonzero(table))
+            results.append((table, mixture.bounds[first : first + table.shape[1]]))
         return results
 
     def classes(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
