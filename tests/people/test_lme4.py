@@ -9,6 +9,7 @@ class contrast of ±0.5:
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import pyp_jax as pj
 

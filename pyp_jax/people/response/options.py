@@ -70,14 +70,22 @@ def _keeping(scored: Scored, kept: pd.Series) -> Scored:
     return scored._replace(trials=scored.trials._replace(options=pooled, rows=rows))
 
 
+def _betraying(entrants: Mapping[str, Entrant], study: Study) -> Trials | None:
+    """A study's trials, if which forms are listed may depend on the answers."""
+    judgements = study.judgements
+    if judgements.task == "rating" or judgements.by_class or judgements.trials:
+        return None
+    trials = study_trials(entrants, study)
+    is_ragged = trials.options["query"].value_counts().nunique() > 1
+    return trials if trials.is_open or (is_ragged and judgements.task == "production") else None
+
+
 def scored_options(
     entrants: Mapping[str, Entrant], study: Study, seed: int
 ) -> tuple[Scored, Scored]:
     """Every entrant's scores: for options that do not betray the answers, and for those listed."""
-    trials = study_trials(entrants, study)
-    is_ragged = trials.options["query"].value_counts().nunique() > 1
     produced = study.judgements.task == "production"
-    if study.judgements.by_class or not (trials.is_open or (produced and is_ragged)):
+    if (trials := _betraying(entrants, study)) is None:
         scored = score_study(entrants, study, seed)[0]
         return scored, scored
 
