@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pyp_jax.lexicon.doublets import read_pairs
 from pyp_jax.lexicon.lexicon import MAX_TOKENS
 from pyp_jax.lexicon.tags import standard_cells, varying_columns, without_gender
+from pyp_jax.runtime.errors import InputError
 from pyp_jax.tables.layout import Layout, sample_of, set_aside
 from pyp_jax.tables.numbers import is_missing, is_number, read_numbers
 from pyp_jax.tables.reading import Row
@@ -30,6 +31,14 @@ class Entry(NamedTuple):
     values: dict[str, str]
 
 
+def _may_be_count(layout: Layout, column: int, problem: str) -> InputError:
+    return layout.table.error(
+        layout.rows[0],
+        f"{problem}. Pass --columns 'count={layout.heading(column)}' to use it as the count, or "
+        "--columns count= not to.",
+    )
+
+
 def _unheaded_count(layout: Layout) -> int | None:
     """Without a header, whatever follows the base, the form and any tag must be a count."""
     following = [column for column in layout.unnamed if column > layout.roles["base"]]
@@ -38,6 +47,8 @@ def _unheaded_count(layout: Layout) -> int | None:
     if layout.has_numbers(following[0]):
         return following[0]
     if "cell" in layout.roles:
+        for column in filter(layout.has_numbers, following):
+            raise _may_be_count(layout, column, f"column {column + 1} has numbers but no header")
         return None
     for row in layout.rows:
         text = row.get(following[0])
@@ -45,7 +56,7 @@ def _unheaded_count(layout: Layout) -> int | None:
             raise layout.table.error(
                 row,
                 f"{text!r} is neither a count nor a UniMorph tag. Add a header, or name the "
-                "columns in order, as in --columns base,form,class.",
+                "columns in order, as in --columns base,form,class or --columns base,cell,form.",
             )
     return None
 
@@ -72,11 +83,7 @@ def count_column(layout: Layout) -> int | None:
             else f"column {name!r} may or may not count the words' tokens"
         )
         empty = "" if column is None else f"{layout.heading(column)!r} is empty, and "
-        raise layout.table.error(
-            layout.rows[0],
-            f"{empty}{problem}. Pass --columns 'count={name}' to use it, or --columns count= "
-            "not to.",
-        )
+        raise _may_be_count(layout, other, empty + problem)
     return column
 
 
@@ -127,8 +134,8 @@ def _with_standard_cells(layout: Layout, entries: list[Entry]) -> list[Entry]:
 def _note_rivals(layout: Layout, entries: list[Entry]) -> None:
     """Say so if the table looks like paradigms, but has no cells."""
     if len({(e.base, e.form) for e in entries}) >= 2 * len({e.base for e in entries}) > 0:
-        names = varying_columns(layout, layout.roles["base"])
-        columns = "+".join(layout.heading(layout.others[name]) for name in names)
+        names = varying_columns(layout)
+        columns = "+".join(layout.heading(layout.others[name]) for name in names[:4])
         advice = f"pass --columns 'cell={columns}'" if names else "add a column named cell"
         layout.notes.append(
             "Bases have several forms each, which are learned as rivals. If they are the cells of "

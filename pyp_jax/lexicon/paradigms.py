@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from pyp_jax.lexicon.entries import Entry, share_of
 from pyp_jax.lexicon.tags import find_cells, without_gender
@@ -51,7 +52,7 @@ def choose_cells(
     layout: Layout, entries: list[Entry], source: str | None, target: str | None
 ) -> list[Entry]:
     """Pair each lexeme's target cells with its source cell, or by default with its lemma."""
-    if not source and not target:
+    if not entries or not (source or target):
         return entries
     if not (cells := cells_of(entries)):
         raise InputError(f"{layout.table.name} has no column of cells to choose from.")
@@ -69,8 +70,10 @@ def choose_cells(
     by_lexeme = defaultdict(list)
     for entry in entries:
         if entry.values["cell"] in sources:
-            by_lexeme[entry.base].append(entry)
-    paired = [(entry, _bases_for(entry, by_lexeme[entry.base])) for entry in chosen]
+            by_lexeme[normalize("NFC", entry.base)].append(entry)
+    paired = [
+        (entry, _bases_for(entry, by_lexeme[normalize("NFC", entry.base)])) for entry in chosen
+    ]
     if orphans := [entry.row for entry, bases in paired if not bases]:
         layout.notes.append(set_aside(orphans, f"of lexemes that have no {sources[0]} form"))
     return [

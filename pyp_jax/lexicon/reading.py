@@ -38,6 +38,8 @@ def _with_words(lexicon: Lexicon, source: Source, encoding: str | None) -> Lexic
     rows = [row for row in layout.rows if not is_missing(row.get(layout.roles["word"]))]
     if lacking := [row for row in layout.rows if is_missing(row.get(layout.roles["word"]))]:
         layout.notes.append(set_aside(lacking, f"of {layout.table.name} without a word"))
+    if not rows:
+        raise InputError(f"{layout.table.name} has no words.")
     unheaded = next(filter(layout.has_numbers, layout.unnamed), None)
     counts = read_counts(layout, rows, layout.roles.get("count", unheaded))
     texts = [bare(row.get(layout.roles["word"])) for row in rows]
@@ -67,7 +69,7 @@ def _layout_of(source: Source, columns: Columns, encoding: str | None) -> Layout
     layout = find_layout(table, ["base", "form"], ["count", "class", "cell"], columns, "--columns")
     if paralex.is_paralex(layout):
         return paralex.joined(layout, files or paralex.files_beside(source), encoding)
-    return with_spread_cell(layout, layout.roles["base"])
+    return with_spread_cell(layout)
 
 
 def read_lexicon(

@@ -12,8 +12,9 @@ _GENDERS = re.compile(r"(MASC|FEM|NEUT)(\+(MASC|FEM|NEUT))*", re.IGNORECASE)
 _POSSESSOR = re.compile(r"(PSS)?[1-4](S|D|P|SG|DU|PL)?|PSS|POSS", re.IGNORECASE)
 _OUTER_FEATURE = re.compile(r"(?:[^;(]|\([^)]*\)*)+")
 _DIMENSIONS = ({"1", "2", "3", "4"}, {"sg", "du", "pl"})
+_MOST_PERSONS = 6
 _CATEGORIES = (
-    *("person", "pers", "number", "num", "case", "tense", "mood", "voice", "aspect", "polarity"),
+    *("person", "number", "case", "tense", "mood", "voice", "aspect", "polarity"),
     *("definiteness", "degree", "possessor", "state", "gender"),
 )
 
@@ -102,9 +103,9 @@ def standard_cells(rows: Iterable[tuple[str, str, str]]) -> dict[str, str]:
     return standard
 
 
-def varying_columns(layout: Layout, word: int) -> list[str]:
-    """The attributes that vary among the rows of most words, and so may describe their forms."""
-    words = [row.get(word) for row in layout.rows]
+def varying_columns(layout: Layout) -> list[str]:
+    """The attributes that vary among the rows of most bases, and so may describe their forms."""
+    words = [row.get(layout.roles["base"]) for row in layout.rows]
     repeated = sum(count > 1 for count in Counter(words).values())
     if 4 * repeated <= len(set(words)):
         return []
@@ -112,19 +113,19 @@ def varying_columns(layout: Layout, word: int) -> list[str]:
     for name, column in layout.others.items():
         values = [row.get(column) for row in layout.rows]
         kinds = Counter(word for word, _ in set(zip(words, values, strict=True)))
-        is_serial = len(set(values)) == len(values) and layout.has_numbers(column)
+        is_serial = len(set(values)) > _MOST_PERSONS and layout.has_numbers(column)
         if 2 * sum(count > 1 for count in kinds.values()) > repeated and not is_serial:
             found.append(name)
     return found
 
 
-def with_spread_cell(layout: Layout, word: int) -> Layout:
-    """Make the cell from columns such as person and number, if they vary within words."""
+def with_spread_cell(layout: Layout) -> Layout:
+    """Make the cell from columns such as person and number, if they vary within bases."""
     if layout.spread or "cell" in (*layout.roles, *layout.declined):
         return layout
     if not layout.others.keys() & (set(_CATEGORIES) - {"gender"}):
         return layout
-    names = [name for name in varying_columns(layout, word) if name in _CATEGORIES]
+    names = [name for name in varying_columns(layout) if name in _CATEGORIES]
     if not set(names) - {"gender"}:
         return layout
     spread = tuple(layout.others[name] for name in names)

@@ -101,7 +101,7 @@ def as_wugs(wugs: Wugs, lexicon: Lexicon | None = None) -> Iterator[Wug]:
         found = map(_as_wug, [wugs] if isinstance(wugs, str | Wug | Mapping) else wugs)
     if lexicon is None or "cell" not in lexicon.columns:
         return found
-    implied = partial(_with_implied, _cell_columns(lexicon), "gender" in lexicon.columns)
+    implied = partial(_with_implied, cell_columns(lexicon), "gender" in lexicon.columns)
     complete = lru_cache(maxsize=10_000)(implied)
     return (Wug(wug.text, wug.form, complete(wug.values)) for wug in found)
 
@@ -121,14 +121,15 @@ def _as_wug(item: Wug | str | Mapping[str, Any]) -> Wug:
     return Wug(text)
 
 
-def _cell_columns(lexicon: Lexicon) -> tuple[str, ...]:
+def cell_columns(lexicon: Lexicon) -> tuple[str, ...]:
     """The columns that a lexicon's cells were made of, such as person and number."""
     features = cache(lambda cell: set(features_of(cell)))
-    cells = lexicon.columns["cell"]
+    cells = lexicon.columns.get("cell", ())
     return tuple(
         name
         for name, values in lexicon.columns.items()
-        if name not in ("cell", "class")
+        if cells
+        and name not in ("cell", "class")
         and all(
             is_missing(value) or features(value) <= features(cell)
             for value, cell in set(zip(values, cells, strict=True))
@@ -136,10 +137,10 @@ def _cell_columns(lexicon: Lexicon) -> tuple[str, ...]:
     )
 
 
-def _with_implied(cell_columns: Sequence[str], has_gender: bool, values: Values) -> Values:
+def _with_implied(parts: Sequence[str], has_gender: bool, values: Values) -> Values:
     """A wug's values, with the cell that several of them make, and the gender in its tag."""
     given = dict(values)
-    cell = given.get("cell") or joined_cell(given.get(name, "") for name in cell_columns)
+    cell = given.get("cell") or joined_cell(given.get(name, "") for name in parts)
     gender = (given.get("gender") or without_gender(cell)[1]) if has_gender else ""
     implied = {name: value for name, value in [("cell", cell), ("gender", gender)] if value}
     return tuple((given | implied).items())
@@ -202,7 +203,8 @@ def _is_spaced(text: str, lexicon: Lexicon) -> bool:
     single = sum(len(notation.read(token)) <= 1 for token in tokens)
     if " " in lexicon.features.rows:
         return single == len(tokens) > 2
-    return 2 * single > len(tokens)
+    vocalic = [set(map(notation.prosody.is_vowel, notation.read(token))) for token in tokens]
+    return 2 * single > len(tokens) and all(len(kinds) < 2 for kinds in vocalic)
 
 
 def _pieces(text: str, lexicon: Lexicon) -> list[Piece]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from pyp_jax.lexicon.datasets import JUDGEMENTS
-from pyp_jax.lexicon.tags import with_spread_cell, without_gender
+from pyp_jax.lexicon.tags import without_gender
 from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.answers import Task, answer_roles, read_answers
 from pyp_jax.people.side_by_side import OPTION, has_options, unfolded
@@ -154,7 +154,7 @@ def _read_table(
     if not (usable := _with_wug_and_form(layout)):
         raise InputError(f"{table.name} has no judgements.")
     answers = answer_roles(layout._replace(rows=list(usable.values())), task)
-    layout = _rectangular(with_spread_cell(layout, layout.roles["wug"]), answers)
+    layout = _rectangular(layout, answers)
     typed_width = layout.roles["form"] if is_wide else len(layout.header)
     layout = _with_words(layout, is_typed_by_people=not answers.keys() & {"rating", "chosen"})
     usable = _with_wug_and_form(layout)

@@ -11,7 +11,7 @@ from jaxtyping import Float
 from pyp_jax.learners.model import Model
 from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.wugs import Wug, form_key, read_form, read_wug
+from pyp_jax.lexicon.wugs import Wug, cell_columns, form_key, read_form, read_wug
 from pyp_jax.people.judgements import OTHER_FORMS
 from pyp_jax.phonology.coding import Code
 from pyp_jax.phonology.parts import split_pairs
@@ -45,7 +45,8 @@ def reading(text: str, wug: str, lexicon: Lexicon | None) -> str | None:
 
 def attributes_of(model: Model) -> list[str]:
     """The columns of a table of wugs that a model's scores depend on."""
-    return [name for name in model.columns() if name not in _PREDICTED]
+    shown = [name for name in model.columns() if name not in _PREDICTED]
+    return [*shown, *(name for name in cell_columns(model.lexicon) if name not in shown)]
 
 
 def regular_pairs(pairs: Sequence[tuple[str, str]], lexicon: Lexicon) -> set[tuple[str, str]]:

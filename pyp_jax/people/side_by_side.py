@@ -141,6 +141,8 @@ def unfolded(table: Table, columns: Columns, task: str | None) -> Layout:
             {label: row.get(source[label]) for label in forms}
             for row, forms in zip(layout.rows, offered, strict=True)
         ]
+        if role == "count":  # One unknown count leaves every share unknown.
+            values = [{} if any(map(is_missing, counts.values())) else counts for counts in values]
     else:
         role, values = "count" if "count" in layout.roles else "chosen", _responses(layout, offered)
     width = max(len(layout.header), *(len(row.cells) for row in layout.rows), 0)

@@ -26,6 +26,7 @@ MODIFIER = re.compile(
 VARIANTS = str.maketrans(
     {"g": "ɡ", ":": "ː", "ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʦ": "t͡s", "ʣ": "d͡z", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ"}
 )
+_JOINS_OR_EXPANDS = re.compile(f"{MODIFIER.pattern}|[:ʧʤʦʣʨʥ]")
 _UNTIE = str.maketrans("", "", TIES)
 _X_SAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(X_SAMPA, key=len)[::-1])) + "|.")
 _LONGEST_SYMBOL = 4
@@ -72,6 +73,11 @@ class Notation:
         return frozenset(self.symbols)
 
     @cached_property
+    def _beginnings(self) -> frozenset[str]:
+        """What a longer symbol can start with."""
+        return frozenset(symbol[:end] for symbol in self.symbols for end in range(1, len(symbol)))
+
+    @cached_property
     def _tokens(self) -> dict[str, list[Piece]]:
         return {}
 
@@ -86,6 +92,10 @@ class Notation:
 
     def _letters(self, text: str) -> list[Piece]:
         """Letters with their diacritics, and marks as themselves. Tied letters count as one."""
+        if self.alphabet == "ipa":
+            text = unicodedata.normalize("NFD", text)
+            if not _JOINS_OR_EXPANDS.search(text):
+                return list(zip(text, text.translate(VARIANTS), strict=True))
         pieces: list[Piece] = []
         open_ended = False
         for typed, ipa in self._atoms(text):
@@ -107,13 +117,16 @@ class Notation:
         return pieces
 
     def _unspaced(self, text: str) -> list[Piece]:
+        """Letters joined into the longest symbols that they make."""
         letters, pieces, start = self._letters(text), [], 0
+        if self._beginnings.isdisjoint(segment for _, segment in letters):
+            return letters
         while start < len(letters):
             best = letters[start], start + 1
             typed, segment = letters[start]
             for end in range(start + 1, min(start + _LONGEST_SYMBOL, len(letters))):
                 more_typed, more = letters[end]
-                if not more or not segment:
+                if not more or segment not in self._beginnings:
                     break
                 typed, segment = typed + more_typed, segment + more
                 if segment in self._known:

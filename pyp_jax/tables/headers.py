@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from pyp_jax.runtime.errors import InputError, unknown
@@ -19,6 +20,7 @@ Columns = str | Mapping[str, str | int | Sequence[str] | None] | None
 
 HEADER_WITHIN = 30
 _ROWS_COMPARED = 200
+_LAST_RESORT = 99
 _NUMBER_OR_DATE = re.compile(r"\d+[-/.:]\d+[-/.:]\d.*")
 
 
@@ -59,11 +61,13 @@ def requested(columns: Columns) -> dict[str, str]:
             for position, (role, equals, column) in enumerate(items, 1)
             if key_of(role)
         }
-    return {
-        key_of(role): "+".join(map(str, name)) if isinstance(name, list | tuple) else str(name)
-        for role, given in (columns or {}).items()
-        for name in ["" if given is None else given]
-    }
+    return {key_of(role): _as_typed(name) for role, name in (columns or {}).items()}
+
+
+def _as_typed(name: str | int | Sequence[str] | None) -> str:
+    if isinstance(name, list | tuple):
+        return "+".join(map(str, name))
+    return "" if name is None else str(name)
 
 
 def _is_position(name: str) -> bool:
@@ -91,8 +95,8 @@ def _candidates(request: _Request, row: Row, below: Sequence[Row]) -> dict[str, 
             continue
         taken = {columns[0] for columns in found.values() if columns}
         ranks = {i: rank(role, key) for i, key in enumerate(keys) if i not in taken}
-        if role == "form" and "base" in found and "word" in keys:  # As in a corpus: word, lemma.
-            ranks = {i: 9 if keys[i] == "word" else rank for i, rank in ranks.items()}
+        if role == "form" and "base" in found:  # A corpus has a word and its lemma.
+            ranks |= {column: _LAST_RESORT for column in ranks if keys[column] == "word"}
         fitting = {
             column: (not any(other.get(column) for other in below), level)
             for column, level in ranks.items()
@@ -220,16 +224,21 @@ def _filled_columns(rows: Sequence[Row]) -> list[int]:
 def _unheaded(request: _Request, table: Table, index: int) -> Layout:
     """Columns by the positions given, or else the required roles in order, around any tags."""
     rows, found = table.rows, _given(request, [])
-    if not found:
-        filled = _filled_columns(rows[index:])
-        tags = [column for column in filled[1:] if are_tags(sample_of(rows, column))]
-        found = {"cell": tags[:1]} if tags and "cell" not in request.asked else {}
-        free = [column for column in filled if column not in tags]
-        found |= {role: [column] for role, column in zip(request.required, free, strict=False)}
+    taken = {column for columns in found.values() for column in columns}
+    free = [column for column in _filled_columns(rows[index:]) if column not in taken]
+    tags = [column for column in free if column and are_tags(sample_of(rows, column))]
+    if tags and "cell" not in request.asked:
+        found["cell"] = tags[:1]
+    unplaced = [role for role in request.required if role not in found]
+    words = [column for column in free if column not in tags]
+    found |= {role: [column] for role, column in zip(unplaced, words, strict=False)}
+    titles = list(takewhile(lambda row: not any(row.cells[1:]), rows)) if tags else []
     if lacking := [role for role in request.required if role not in found]:
         raise InputError(f"{table.name} has no header, and no column for the {lacking[0]}.")
     notes = [f"No header, so line {rows[index].line} is data."] * (len(request.required) > 1)
-    return _layout(request, table, rows, [], found, notes)
+    if titles:
+        notes.append(set_aside(titles, "above the table"))
+    return _layout(request, table, rows[len(titles) :], [], found, notes)
 
 
 def _has_row_names(header: Row, below: Sequence[Row]) -> bool:

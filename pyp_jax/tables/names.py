@@ -55,7 +55,8 @@ _PARTS_OF_SPEECH = r"(N|PROPN|V|ADJ|ADV|PRO|DET|ART|NUM|ADP|AUX|V\.(PTCP|CVB|MSD
 _TAG = re.compile(
     rf"{_PARTS_OF_SPEECH}([;|(]\S.*|; [A-Z\d].*)?"  # N;PL
     r"|[A-Z\d][A-Z\d.+]*(;[A-Z\d][A-Z\d.+/(),]*)+;*"  # PST;V
-    r"|PL|PST|[A-Za-z]+=\S+"  # pos=V,tense=PST
+    r"|SG|DU|PL|PRS|PST|FUT|NOM|ACC|GEN|DAT|INS|LOC|ESS|ABL|VOC|ERG|ABS"
+    r"|[A-Za-z]+=\S+"  # pos=V,tense=PST
 )
 
 

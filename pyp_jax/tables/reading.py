@@ -204,8 +204,8 @@ def stream_table(source: Source, encoding: str | None = None) -> tuple[Table, It
         first_lines = list(islice(lines, _FIRST_ROWS))
         written_by_us = is_ours("".join(first_lines).encode(errors="replace"))
         first_lines = [line.removeprefix(_BYTE_ORDER_MARK) for line in first_lines]
-        delimiter = find_delimiter(first_lines)
-        numbered = split_lines(name, chain(first_lines, lines), delimiter, written_by_us)
+        delimiter = find_delimiter(first_lines, has_suffix(source, ".tsv", ".txt"))
+        numbered = split_lines(name, first_lines, lines, delimiter, written_by_us)
     rows = (Row(line, list(map(as_text, values))) for line, values in numbered)
     filled = (row for row in rows if any(row.cells))
     if not (first := list(islice(filled, _FIRST_ROWS))):

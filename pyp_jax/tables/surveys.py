@@ -38,7 +38,9 @@ def json_in(text: str) -> Any:
 
 
 def _only_answer(text: str) -> str:
-    answers = None if text.startswith(_IMPORT_ID) else json_in(text)
+    if not text.startswith("{") or text.startswith(_IMPORT_ID):
+        return text
+    answers = json_in(text)
     if isinstance(answers, dict) and len(answers) == 1:
         (answer,) = answers.values()
         if not isinstance(answer, dict | list):
@@ -50,6 +52,8 @@ def unwrapped(table: Table) -> Table:
     """A table with jsPsych's `{"Q0": "blicked"}` as blicked, and its `null` as a blank."""
     header = table.rows[0].cells
     blanks = ("null", "undefined") if "trial_type" in header else ()
+    if not blanks and not any("{" in cell for row in table.rows for cell in row.cells):
+        return table
     rows = [
         Row(row.line, ["" if cell in blanks else _only_answer(cell) for cell in row.cells])
         for row in table.rows

@@ -53,6 +53,8 @@ def test_a_doubt_is_settled_by_the_user():
     assert labels([("go", "went~goed")], doublets="~") == [("go", "went"), ("go", "goed")]
 
 
-def test_a_list_of_clicks_is_one_column(write):
+def test_a_list_of_wugs_with_such_sounds_is_one_column(write):
+    wugs = pj.read_wugs(write("wugs.tsv", "fIdl,\nbVtn,\nkIk\n"))
+    assert [wug.text for wug in wugs] == ["fIdl,", "bVtn,", "kIk"]
     wugs = pj.read_wugs(write("wugs.txt", "wug\n|ana\nka|a\n||ore\n"))
     assert [wug.text for wug in wugs] == ["|ana", "ka|a", "||ore"]

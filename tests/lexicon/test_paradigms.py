@@ -180,3 +180,20 @@ def test_published_paradigms(data, name):
         rows = [tuple(map(str.strip, line.split("\t"))) for line in file if line.strip()]
     assert [(w.text, w.form, w.values[0][1]) for w in pj.read_wugs(path)] == rows
     assert len(pj.read_lexicon(path)) == len(rows)
+
+
+def test_tags_of_one_feature_under_a_title(write):
+    path = write("pol.trn", "My nouns\nkot\tDAT\tkotu\tkɔtu\t4\nkot\tGEN\tkota\tkɔta\t2\n")
+    assert [wug.form for wug in pj.read_wugs(path)] == ["kotu", "kota"]
+    with pytest.raises(pj.InputError, match=r"column 5 has numbers .*'count=5'"):
+        pj.read_lexicon(path)
+    lexicon = pj.read_lexicon(path, columns="count=5")
+    assert (lexicon.counts, lexicon.columns["cell"]) == ((4, 2), ("DAT", "GEN"))
+
+
+def test_judgements_name_their_cell_as_the_lexicon_does(write):
+    lexicon = pj.read_lexicon(write("latin.csv", "base,form,Person,Number\n" + LATIN))
+    rows = ["plocare,ploco,1,sg,male,7", "plocare,ploco,2,sg,female,1", "parare,paro,1,sg,male,6"]
+    path = write("ratings.csv", "\n".join(["wug,form,person,number,voice,rating", *rows]))
+    trials = pj.evaluate([pj.Ending().fit(lexicon)], path).trials
+    assert (trials["ending"] > 0).tolist() == [True, False, True]

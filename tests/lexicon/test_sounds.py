@@ -129,6 +129,7 @@ def test_a_space_between_short_words_is_kept():
     assert (phrases.bases[0], best(phrases, "bo up")) == (tuple("ɡo up"), "bod up")
     nouns = read([("okul", "okullar"), ("kat", "katlar")])
     assert [best(nouns, wug) for wug in ("ak at", "a k a t")] == ["ak atlar", "akatlar"]
+    assert best(nouns, "a ka o") == "a ka olar"
 
 
 def test_arpabet_and_x_sampa():

@@ -124,3 +124,10 @@ def test_trials_side_by_side_equal_a_row_for_each_option(write):
     assert result.trials[wide.columns].to_numpy().tolist() == wide.to_numpy().tolist()
     assert result.trials["chose_target"].tolist() == [1, 0, 0, 0]
     assert answers(pj.read_judgements(result.trials)) == answers(pj.read_judgements(wide))
+
+
+def test_a_trial_with_an_unknown_count_is_set_aside_whole(write):
+    text = "wug,option1,option2,count1,count2\nbo,bok,bot,0,1\nmu,muk,mut,,4\nki,kit,kik,1,0\n"
+    judgements = pj.read_judgements(write("counts.csv", text))
+    assert answers(judgements) == CHOICES
+    assert "(line 3)" in judgements.notes[-1]

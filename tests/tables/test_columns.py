@@ -184,3 +184,8 @@ def test_gzipped_java_files(command, tmp_path):
     assert pj.read_lexicon(tmp_path / "v.in.gz").features.names == ("syl",)
     command("mgl", tmp_path / "v.in.gz", "-o", tmp_path / "out", "--no-scores")
     assert (tmp_path / "out" / "v.sum").is_file()
+
+
+def test_a_note_of_several_lines_in_tab_separated_text(write):
+    text = 'base\tform\tnote\r\npa\tpat\t"rare,\nsee\tabove"\r\nki\tkit\t\r\n'
+    assert pj.read_lexicon(write("verbs.txt", text)).labels == (("pa", "pat"), ("ki", "kit"))
