@@ -16,12 +16,12 @@ import pyp_jax as pj
 from benchmarks.harness import row, seconds
 from experiments.pages import markdown
 from experiments.paper_runs import SEEDS, SIZES
+from pyp_jax.learners.learner import Fit, prepare_many
 from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
 from pyp_jax.lm.network import FormModel
 from pyp_jax.lm.scoring import Scorer
 from pyp_jax.lm.training import Course, train
 from pyp_jax.lm.words import initial_params
-from pyp_jax.runtime.cache import Arrays, remembering
 
 _TOLERANCE = 0.05  # In log probability. GPUs multiply with ten bits of mantissa by default.
 
@@ -65,19 +65,12 @@ def main() -> None:
     if options.check_only:
         return
     jax.clear_caches()
-    learner, stages = pj.PitmanYor(ensemble="none", likelihood="per-symbol"), dict[str, Arrays]()
-    fits = [
-        (learner, lexicon.sample(tokens, seed), seed) for tokens in SIZES[::-1] for seed in SEEDS
-    ]
-
-    def sample(fit: tuple) -> None:
-        with remembering(stages):
-            learner.fit(*fit[1:])
-
-    with remembering(stages):
-        training = seconds(lambda: learner.share(fits))
+    words = [(lexicon.sample(tokens, seed), seed) for tokens in SIZES[::-1] for seed in SEEDS]
+    learner = pj.PitmanYor(ensemble="none", likelihood="per-symbol")
+    fits, prepared = [Fit(learner, *heard) for heard in words], []
+    training = seconds(lambda: prepared.extend(prepare_many(fits)))
     with ThreadPoolExecutor() as threads:
-        whole = training + seconds(lambda: list(threads.map(sample, fits)))
+        whole = training + seconds(lambda: list(threads.map(Fit.finish, fits, prepared)))
     rows = [
         row("the paper's grid, with compilation", f"{whole:.0f} s", "60 s", whole / 60, at_most=1)
     ]
@@ -85,7 +78,7 @@ def main() -> None:
         from benchmarks.torch_lstm import train_learner
 
         slow = len(SEEDS) * seconds(
-            lambda: [train_learner(own, "cuda") for _, own, seed in fits if not seed]
+            lambda: [train_learner(heard, "cuda") for heard, seed in words if not seed]
         )
         rows.append(
             row(

@@ -13,7 +13,7 @@ LEARNERS = {
 SEEDS = range(100, 110)
 NEAR, FAR = (0, 1, 2), (3, 4, 5)
 # s, one or two more consonants, the vowel, ŋ and perhaps k.
-BYBEE_MODER = r"ɪ → ʌ / (?:# )?s (?:\(\S+\) C|C \(\S+\)) _ ŋ \(k\)"
+BYBEE_MODER = r"ˈɪ → ˈʌ at the last vowel / (?:# )?s \([^)]+\) (?:C|\{j, l, w, ɹ\}) _ ŋ \(k\)"
 
 
 def _harmony(language: str, noise: float) -> dict[str, str]:

@@ -1,6 +1,8 @@
 from .learners.ending import Ending as Ending
 from .learners.gcm import GeneralizedContext as GeneralizedContext
 from .learners.hybrid import Hybrid as Hybrid
+from .learners.learner import fit_many as fit_many
+from .learners.loading import load as load
 from .learners.mgl import MinimalGeneralization as MinimalGeneralization
 from .learners.mgl_nonlocal import NonLocalGeneralization as NonLocalGeneralization
 from .learners.pitman_yor.diagnostics import diagnose as diagnose
@@ -8,12 +10,11 @@ from .learners.pitman_yor.induction import induce_classes as induce_classes
 from .learners.pitman_yor.learner import PitmanYor as PitmanYor
 from .learners.pitman_yor.learner import PitmanYorFrequency as PitmanYorFrequency
 from .learners.registry import learner as learner
-from .learners.storage import load as load
 from .learners.tolerance import Tolerance as Tolerance
-from .lexicon.classes import classes_of as classes_of
 from .lexicon.lexicon import Lexicon as Lexicon
 from .lexicon.reading import read_lexicon as read_lexicon
 from .lexicon.wugs import read_wugs as read_wugs
+from .morphology.analysis import classes_of as classes_of
 from .people.benchmark import Benchmark as Benchmark
 from .people.benchmark import benchmark as benchmark
 from .people.benchmark import write_studies as write_studies

@@ -28,7 +28,7 @@ PRIOR = {
 def _study(name: str) -> Study:
     judgements = pj.read_judgements(name)
     model = pj.Hybrid().fit(pj.read_lexicon(judgements.lexicon))
-    return study_of(pj.Hybrid().reweighted(model, PRIOR), judgements)
+    return study_of(model, judgements)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pyp_jax
@@ -30,6 +31,18 @@ def test_packages_import_only_from_rows_above():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("pyp_jax."):
                 other = node.module.split(".")[1]
                 assert other == own or row[other] < row[own], f"{path} imports {node.module}"
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions and for type checking count too."""
+    imports = {}
+    for path in ROOT.glob("*/**/*.py"):
+        name = ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        found = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+        imports[name] = {node.module for node in found}
+        imports[name] |= {f"{node.module}.{alias.name}" for node in found for alias in node.names}
+    assert set(TopologicalSorter(imports).static_order()) >= imports.keys()
 
 
 def run_python(code):

@@ -37,7 +37,6 @@ def mgl(
     encoding: Encoding = None,
 ) -> None:
     """Run the rule learner on the Java program's files, and write its outputs."""
-    from pyp_jax.learners.rules.model import MinimalGeneralizationModel
     from pyp_jax.lexicon.java import read_task
     from pyp_jax.report.java_files import SCORE_FILES, JavaFiles
     from pyp_jax.tables.reading import unzipped_name
@@ -72,12 +71,12 @@ def mgl(
         impugnment_confidence=impugnment_confidence,
         wug_time=wug_time,
     )
-    files = JavaFiles(MinimalGeneralizationModel(learner, lexicon, 0), wugs)
+    files = JavaFiles(learner, lexicon, wugs)
     for refusal in files.refusals:
         log.warning("Not scored: %s", refusal)
     for suffix, text in files.texts(scores):
         write(f"{stem}.{suffix}", text)
     for size in sizes:
-        earlier = MinimalGeneralizationModel(learner, lexicon.take(range(size)), 0)
-        write(f"{stem}({size}).sum", JavaFiles(earlier, wugs).summary())
+        earlier = JavaFiles(learner, lexicon.take(range(size)), wugs)
+        write(f"{stem}({size}).sum", earlier.summary())
     log.info("Wrote %s to %s", ", ".join(names), output)

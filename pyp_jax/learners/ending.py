@@ -1,60 +1,76 @@
 """The most reliable literal word ending: a trivial baseline that is hard to beat."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import ClassVar
 
-from pyp_jax.learners.baselines.edges import EdgeModel
-from pyp_jax.learners.baselines.exemplars import Option
-from pyp_jax.learners.coded import CodedWugs
+import numpy as np
+from jaxtyping import Float
+
+from pyp_jax.learners.baselines.edges import EdgeModel, first_of_each
 from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.model import INTERVAL
-from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.learners.scoring import Rows
+from pyp_jax.learners.settings import number
+from pyp_jax.learners.support import Support, record
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Steps
+from pyp_jax.runtime.arrays import run_starts
 from pyp_jax.runtime.cache import Arrays
 
-
-@cache
-def _jeffreys(hits: int, scope: int) -> tuple[float, ...]:
-    from scipy.special import betaincinv
-
-    return tuple(betaincinv(hits + 0.5, scope - hits + 0.5, INTERVAL).tolist())
+_UNSEEN_SITE = 0.1  # What is left of a change's record at a site that no ending vouches for.
 
 
 class EndingModel(EdgeModel):
     """What `Ending.fit` returns."""
 
-    probabilistic: ClassVar[bool] = False
-    meaning: ClassVar[str] = "the reliability of its best ending"
+    probabilistic = False
+    meaning = "the reliability of its best ending"
 
-    def _best(self, part: int, wug: str, explain: bool) -> list[Option]:
-        best: dict[str, tuple[float, list[int], int, str]] = {}
-        for edge in self.edges[part]:
-            for description, scope, forms in edge.neighbourhoods(wug):
-                for form, rows in forms:
-                    if (score := len(rows) / (scope + 1)) > best.get(form, (0,))[0]:
-                        best[form] = score, rows, scope, description
-        if not explain:
-            return [Option(form, score, rows) for form, (score, rows, *_) in best.items()]
-        return [
-            Option(form, score, rows, low, high, f"{description}; {len(rows)}/{scope}")
-            for form, (score, rows, scope, description) in best.items()
-            for low, high in [_jeffreys(len(rows), scope)]
-        ]
+    def support(self, index: int, steps: Steps) -> Support:
+        """Each step's best hits / (scope + 1) over its wug's edges."""
+        edges = self.edges[index]
+        found = edges.neighbourhoods(steps)
+        starts = np.flatnonzero(run_starts(found.step))
 
-    def options(self, part: int, wugs: CodedWugs, explain: bool) -> list[list[Option]]:
-        """See `ExemplarModel.options`."""
-        return [self._best(part, wug, explain) for wug in wugs.words]
+        def best(hits: np.ndarray, scope: np.ndarray) -> Float[np.ndarray, "steps samples"]:
+            values = np.zeros((len(steps), hits.shape[1]))
+            values[found.step[starts]] = np.maximum.reduceat(hits / (scope + 1), starts)
+            return values
+
+        hits, scope = edges.count(steps, found, self.analysis.weights[:, None])
+        value = best(hits, scope)[:, 0]
+
+        def reasons(chosen: Rows) -> list[str]:
+            is_best = (hits / (scope + 1))[:, 0] == value[found.step]
+            rows = first_of_each(found.step, is_best, len(steps))[chosen]
+            counts = zip(hits[rows, 0].tolist(), scope[rows, 0].tolist(), strict=True)
+            return [
+                f"like {examples} ({words}; {right:.0f}/{size:.0f})"
+                for (examples, words), (right, size) in zip(
+                    edges.describe(steps, found, rows), counts, strict=True
+                )
+            ]
+
+        def draws() -> Float[np.ndarray, "steps samples"]:
+            return best(*edges.count(steps, found, self.resamplings))
+
+        return Support(value, record(steps) * _UNSEEN_SITE, draws, reasons)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ending(Learner):
     """Scores a change by its best hits / (scope + 1) over the wug's literal endings.
 
-    Prefixes are scored by literal beginnings. There are no features and no phonology.
+    Prefixes are scored by literal beginnings. There are no features.
+
+    Attributes:
+        phonology: As for every learner, but off by default.
+        replicates: Bootstrap samples of the lexicon, for the intervals; 0 for none.
     """
 
     name: ClassVar[str] = "ending"
+    phonology: bool = False
+    replicates: int = number(100, 0, 10_000)
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> EndingModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> EndingModel:
         """See `Learner.build`."""
-        return EndingModel(self, lexicon, seed, arrays)
+        return EndingModel(self, analysis, seed, arrays)

@@ -1,158 +1,168 @@
 """The Generalized Context Model (Nosofsky 1990), as Albright & Hayes (2003) apply it to words."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
+from jaxtyping import Float, Int
 
-from pyp_jax.learners.baselines.exemplars import ExemplarModel, Option
-from pyp_jax.learners.coded import CodedWugs
+from pyp_jax.learners.baselines.similarity import EditDistance, natural_class_similarity
 from pyp_jax.learners.learner import Learner
+from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.settings import number
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.phonology.changes import Change, Kind, Pair
-from pyp_jax.phonology.similarity import EditDistance, natural_class_similarity
+from pyp_jax.learners.support import UNBACKED, Support, SupportedModel, record
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Steps
+from pyp_jax.morphology.change import Pair
+from pyp_jax.morphology.halves import Half
+from pyp_jax.morphology.places import ANYWHERE
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import over_runs, run_starts
 from pyp_jax.runtime.cache import Arrays
 
-_PAIRS_AT_ONCE = 4_000_000
-_NORMAL_QUANTILE = 1.96
+_EXAMPLES = 3
 
 
-class _Pattern(NamedTuple):
-    """A change, and how many places where it could apply lie beyond the one where it does."""
-
-    change: Change
-    later_sites: int
-
-
-def _sites(change: Change, word: str) -> list[int]:
-    """Where a change could apply, from the right."""
-    old, _, kind, ending, _ = change
-    if kind != Kind.INFIX:
-        fits = word.endswith(old) if kind == Kind.SUFFIX else word.startswith(old)
-        return [len(word) - len(old) if kind == Kind.SUFFIX else 0] if fits else []
-    if old not in word or not word.endswith(ending):
-        return []
-    last = len(word) - len(ending) - len(old)
-    return [at for at in range(last, -1, -1) if word.startswith(old, at)]
-
-
-def _least(values: np.ndarray, count: int) -> np.ndarray:
-    """Where the least few values are, in order, with ties going to the earlier."""
-    if len(values) < 200:
-        return values.argsort(kind="stable")[:count]
-    near = np.flatnonzero(values <= np.partition(values, count)[count])
-    return near[values[near].argsort(kind="stable")[:count]]
+def _later_sites(pair: Pair, half: Half) -> int:
+    """How many places where a pair's change could apply lie beyond the one where it does."""
+    base, _, change, position = pair
+    if change.focus.place != ANYWHERE:
+        return 0
+    later = (
+        at for at in range(position + 1, len(base) + 1) if base.startswith(change.focus.old, at)
+    )
+    return sum(change.apply(base, at, half.sounds) is not None for at in later)
 
 
 class _Exemplars:
-    """One part's pairs, in runs that share a pattern."""
+    """A half's words, in runs that have one change at one site, counted from the right.
 
-    def __init__(self, pairs: list[Pair], order: np.ndarray, gap: float) -> None:
-        runs = defaultdict(list)
-        for row in order.tolist():
-            base, _, change, position = pairs[row]
-            runs[_Pattern(change, _sites(change, base).index(position))].append(row)
-        self.patterns = sorted(runs)
-        self.rows = np.concatenate([runs[pattern] for pattern in self.patterns])
-        self.bounds = np.cumsum([0, *(len(runs[pattern]) for pattern in self.patterns)])
-        self.distances = EditDistance([pairs[row].base for row in self.rows], gap)
+    Attributes:
+        rows: The words, run by run, and the commonest first in each.
+        starts: Where each run starts among them.
+    """
 
-    def forms(self, wug: str) -> dict[str, list[int]]:
-        """The patterns that give each form."""
-        found = defaultdict(list)
-        for index, (change, later) in enumerate(self.patterns):
-            if change.old in wug and later < len(sites := _sites(change, wug)):
-                found[change.apply(wug, sites[later])].append(index)
-        return found
+    def __init__(self, analysis: Analysis, half: Half) -> None:
+        keys = half.change << 8 | np.array([_later_sites(pair, half) for pair in half.pairs])
+        order = analysis.commonest_first
+        self.rows = order[np.argsort(keys[order], kind="stable")]
+        self.starts = np.flatnonzero(run_starts(keys[self.rows]))
+        self._keys = keys[self.rows[self.starts]]
+
+    def runs(self, steps: Steps) -> Int[np.ndarray, " steps"]:
+        """The run that takes each step, or -1."""
+        keys = steps.change << 8 | steps.sites[1]
+        runs = np.searchsorted(self._keys, keys).clip(max=len(self._keys) - 1)
+        return np.where(self._keys[runs] == keys, runs, -1)
 
 
-class GeneralizedContextModel(ExemplarModel):
+class GeneralizedContextModel(SupportedModel):
     """What `GeneralizedContext.fit` returns."""
 
     learner: "GeneralizedContext"
 
-    def __init__(self, learner: Learner, lexicon: Lexicon, seed: int, arrays: Arrays) -> None:
-        super().__init__(learner, lexicon, seed, arrays)
+    def __init__(self, learner: Learner, analysis: Analysis, seed: int, arrays: Arrays) -> None:
+        super().__init__(learner, analysis, seed, arrays)
         self._costs_of_new = cache(self._costs_of)
 
     @cached_property
-    def _exemplars(self) -> list[_Exemplars]:
-        order = self.lexicon.commonest_first()
-        return [_Exemplars(pairs, order, self.learner.gap_cost) for pairs in self.parts_of_pairs]
+    def _exemplars(self) -> list[tuple[_Exemplars, EditDistance]]:
+        found = [_Exemplars(self.analysis, half) for half in self.analysis.halves]
+        bases, gap = self.analysis.bases.words, self.learner.gap_cost
+        return [(some, EditDistance([bases[row] for row in some.rows], gap)) for some in found]
 
     @cached_property
-    def _costs(self) -> np.ndarray:
+    def _costs(self) -> Float[np.ndarray, "segments segments"]:
         return 1 - natural_class_similarity(self.lexicon.features.bits())
 
-    def _costs_of(self, segment: str) -> np.ndarray:
+    def _costs_of(self, segment: str) -> Float[np.ndarray, " segments"]:
         """A new segment joins the inventory alone, so that wugs do not affect each other."""
         bits = self.lexicon.features.with_segments([segment]).bits()
         return 1 - natural_class_similarity(bits)[-1, :-1]
 
-    def _weigh(
-        self, exemplars: _Exemplars, wug: str, distances: np.ndarray, explain: bool
-    ) -> list[Option]:
-        forms = exemplars.forms(wug)
-        runs = [slice(*ends) for ends in pairwise(exemplars.bounds.tolist())]
-        nearest = np.minimum.reduceat(distances, exemplars.bounds[:-1])
-        closest = min((nearest[own].min() for own in forms.values()), default=0)
-        weights = np.exp(np.clip((closest - distances) / self.learner.sensitivity, -300, 0))
-        sums, squares = (
-            np.add.reduceat(w, exemplars.bounds[:-1]).tolist() for w in (weights, weights**2)
-        )
-        mass = {form: sum(sums[i] for i in own) for form, own in forms.items()}
-        noise = {form: sum(squares[i] for i in own) for form, own in forms.items()}
-        total, total_noise, options = sum(mass.values()), sum(noise.values()), []
-        for form, own in forms.items():
-            run, score = runs[min(own, key=nearest.__getitem__)], mass[form] / total
-            if not explain:
-                options.append(Option(form, score, exemplars.rows[run][:1].tolist()))
-                continue
-            # The bootstrap's variance of the log odds, by the delta method.
-            rest = max(total - mass[form], 1e-12 * total)
-            spread = min(noise[form] / mass[form] ** 2, 1) + min(
-                max(total_noise - noise[form], 0) / rest**2, 1
-            )
-            odds = mass[form] / rest * np.exp(np.array([-1, 1]) * _NORMAL_QUANTILE * spread**0.5)
-            low, high = (odds / (1 + odds)).tolist()
-            rows = exemplars.rows[run][_least(distances[run], 3)].tolist()
-            options.append(
-                Option(form, score, rows, low, high, f"distance {distances[run].min():.2f}")
-            )
-        return options
+    @cached_property
+    def _strengths(self) -> Float[np.ndarray, " rows"]:
+        """What each row's vote is multiplied by, for how often its word is heard."""
+        counts = np.bincount(self.analysis.words, self.lexicon.counts)[self.analysis.words]
+        return (counts / (counts.max() or 1)).clip(1e-12) ** self.learner.token_weight
 
-    def options(self, part: int, wugs: CodedWugs, explain: bool) -> list[list[Option]]:
-        """Each form's share of the wug's similarity to the words whose changes can apply."""
-        exemplars, known = self._exemplars[part], len(self.lexicon.features.rows)
-        new = wugs.code.decode("".join(map(chr, range(known + 1, len(wugs.bits) + 1))))
+    def _distances(self, index: int, wugs: Text) -> Float[np.ndarray, "wugs rows"]:
+        new = wugs.sounds.code.segments[len(self._costs) :]
         costs = np.vstack([self._costs, *map(self._costs_of_new, new)])
-        step, found = max(32, _PAIRS_AT_ONCE // len(self.lexicon)), []
-        for start in range(0, len(wugs.words), step):
-            some = wugs.words[start : start + step]
-            for wug, distances in zip(some, exemplars.distances(some, costs), strict=True):
-                found.append(self._weigh(exemplars, wug, distances, explain))
-        return found
+        return self._exemplars[index][1](wugs.words, costs)
+
+    def support(self, index: int, steps: Steps) -> Support:
+        """Each step's share of its wug's similarity to the words whose changes can apply."""
+        exemplars, distances = self._exemplars[index][0], self._distances(index, steps.wugs)
+        run, strengths = exemplars.runs(steps), self._strengths[exemplars.rows, None]
+        taken = np.flatnonzero(run >= 0)
+        by_run = taken[np.argsort(run[taken], kind="stable")]
+        groups = np.split(by_run, np.searchsorted(run[by_run], np.arange(1, len(exemplars.starts))))
+        spans = [slice(*ends) for ends in pairwise([*exemplars.starts, len(exemplars.rows)])]
+        nearest = np.minimum.reduceat(distances, exemplars.starts, 1)[steps.wug, run]
+        # Similarities are taken relative to the nearest word that votes, so none underflows.
+        closest = over_runs(np.minimum, np.where(run >= 0, nearest, np.inf), steps.wug)
+        exponent, sensitivity = self.learner.exponent, self.learner.sensitivity
+
+        def shares(weights: np.ndarray) -> Float[np.ndarray, "steps samples"]:
+            weights = weights[exemplars.rows] * strengths
+            votes = np.zeros((len(steps), weights.shape[1]))
+            for some, span in zip(groups, spans, strict=True):
+                far = (distances[steps.wug[some], span] / sensitivity) ** exponent
+                near = (closest[some, None] / sensitivity) ** exponent
+                votes[some] = np.exp((near - far).clip(-300)) @ weights[span]
+            return votes / over_runs(np.add, votes, steps.wug).clip(1e-300)
+
+        def reason(step: int) -> str:
+            span = spans[run[step]]
+            rows = exemplars.rows[span][_least(distances[steps.wug[step], span])]
+            return f"like {self.analysis.name(rows.tolist())} (distance {nearest[step]:.2f})"
+
+        def reasons(chosen: Rows) -> list[str]:
+            return list(map(reason, chosen.tolist()))
+
+        value = shares(self.analysis.weights[:, None])[:, 0]
+        return Support(value, UNBACKED * record(steps), lambda: shares(self.resamplings), reasons)
+
+    def words_at_once(self, explain: bool) -> int:
+        """There is a distance from each wug to every word."""
+        return min(super().words_at_once(explain), max(32, 4_000_000 // len(self.lexicon)))
+
+
+def _least(values: Float[np.ndarray, " rows"]) -> Int[np.ndarray, " few"]:
+    """Where the least few values are, in order, with ties going to the earlier."""
+    if len(values) < 200:
+        return values.argsort(kind="stable")[:_EXAMPLES]
+    near = np.flatnonzero(values <= np.partition(values, _EXAMPLES)[_EXAMPLES])
+    return near[values[near].argsort(kind="stable")[:_EXAMPLES]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GeneralizedContext(Learner):
-    """Analogy: every word votes for its own change, with weight exp(-distance / sensitivity).
+    """Analogy: each word votes for its change, with weight exp(-(distance / sensitivity)^exponent).
 
     Substituting a segment costs one less its natural-class similarity to the other.
 
     Attributes:
         sensitivity: Smaller values leave more to the very nearest words.
         gap_cost: Of inserting or deleting a segment.
+        exponent: 1 for similarity that decays exponentially, and 2 for a Gaussian.
+        token_weight: A word's vote is multiplied by its count to this power: 0 counts types, and
+            1 tokens.
+        phonology: As for every learner, but off by default.
+        replicates: Bootstrap samples of the lexicon, for the intervals; 0 for none.
     """
 
     name: ClassVar[str] = "gcm"
     sensitivity: float = number(0.4, 0.01, 100)
     gap_cost: float = number(0.6, 0.01, 100)
+    exponent: float = number(1, 0.1, 4)
+    token_weight: float = number(0, 0, 2)
+    phonology: bool = False
+    replicates: int = number(100, 0, 10_000)
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> GeneralizedContextModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> GeneralizedContextModel:
         """See `Learner.build`."""
-        return GeneralizedContextModel(self, lexicon, seed, arrays)
+        return GeneralizedContextModel(self, analysis, seed, arrays)

@@ -1,21 +1,27 @@
 """Rules, analogy, class sizes and phonotactics, weighed to predict what people accept."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import asdict, dataclass, replace
+from functools import cache
 from importlib.resources import files
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, cast
 
 import numpy as np
+from jaxtyping import Float
 from scipy.special import expit, ndtri
 
+from pyp_jax.learners.ending import Ending
+from pyp_jax.learners.gcm import GeneralizedContext
 from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
+from pyp_jax.learners.mgl import MinimalGeneralization
+from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization
+from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.partitions import arrays_of, joined_arrays
-from pyp_jax.learners.sources import NON_LOCAL, SOURCES, Sources
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.runtime.cache import Arrays
+from pyp_jax.learners.scoring import CellModel, Rows, Scores
+from pyp_jax.learners.sources import SOURCES, Engines, Opinions
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Candidates
+from pyp_jax.runtime.cache import Arrays, json_array
 from pyp_jax.runtime.progress import log
 
 DataSet = Literal[
@@ -26,61 +32,113 @@ DataSet = Literal[
     "sigmorphon-2021-nld",
     "cuskley-2015",
 ]
+ENGINES = {
+    kind.name: kind
+    for kind in (MinimalGeneralization, NonLocalGeneralization, Ending, GeneralizedContext)
+}
+_WEIGHTS = "sources", "weights", "covariance", "decisiveness", "seen"
 _NAMED_SOURCES = 3
 
 
 @cache
 def shipped() -> dict[str, Arrays]:
-    """The weights, their covariance and the decisiveness, by the set that they never saw."""
+    """Weights by the set that they never saw. See `weights_of`."""
     stored = json.loads((files("pyp_jax") / "data/hybrid-weights.json").read_text("utf-8"))
     return {
-        name: {key: np.array(value) for key, value in own.items()} for name, own in stored.items()
+        name: {key: np.array(value) for key, value in weights.items()}
+        | {"sources": np.array(list(SOURCES))}
+        | {"seen": np.array([other for other in stored if other not in (name, "none")])}
+        for name, weights in stored.items()
     }
 
 
 def weights_of(model: Model) -> Arrays:
-    """A hybrid's weights, covariance and decisiveness, which all its parts share."""
+    """What all parts of a hybrid share.
+
+    That is the names of its `sources`, their `weights` and `covariance`, the `decisiveness` of
+    choices, and the studies that those have `seen`.
+    """
     arrays = next(iter(model.named_parts().values())).arrays
-    return {name: arrays[name] for name in ("weights", "covariance", "decisiveness")}
+    return {name: arrays[name] for name in _WEIGHTS}
 
 
-class HybridModel(Model):
+def propensity(model: Model, score: float) -> float:
+    """What the chance of choosing a form is proportional to, under any model.
+
+    People say their best form far more often than a hybrid's rating of it would suggest.
+    """
+    if not isinstance(model.learner, Hybrid):
+        return score
+    return (score / (1 - score)) ** weights_of(model)["decisiveness"].item()
+
+
+def reweighted(model: Model, weights: Arrays, leave_out: DataSet | None = None) -> Model:
+    """A hybrid with other weights in each of its parts."""
+    learner = cast(Hybrid, model.learner)
+    parts = [part.arrays | weights for part in model.named_parts().values()]
+    learner = replace(learner, leave_out=leave_out or learner.leave_out)
+    return learner.assemble(model.lexicon, model.cells, model.seed, parts)
+
+
+def blinded(model: Model, study: str) -> Model:
+    """Any model, without what it learned from a study of this `identity`.
+
+    That is possible only for shipped weights. For any others that saw the study, it warns.
+    """
+    if not isinstance(model.learner, Hybrid) or study not in weights_of(model)["seen"].tolist():
+        return model
+    is_shipped = np.array_equal(
+        weights_of(model)["weights"], shipped()[model.learner.leave_out]["weights"]
+    )
+    if not is_shipped or study not in shipped():
+        log.warning("NOT A TEST: this hybrid's weights were fitted to these very wugs (%s).", study)
+        return model
+    log.info("For a fair test, hybrid uses weights that were fitted without %s.", study)
+    return reweighted(model, shipped()[study], study)  # type: ignore[arg-type]
+
+
+class HybridModel(CellModel):
     """What `Hybrid.fit` returns."""
 
-    probabilistic: ClassVar[bool] = False
-    meaning: ClassVar[str] = "its expected acceptability, from 0 to 1"
-    takes_offers: ClassVar[bool] = True
+    probabilistic = False
+    meaning = "its expected acceptability, from 0 to 1"
 
-    def propensity(self, score: float) -> float:
-        """People say their best form far more often than its rating would suggest."""
-        return (score / (1 - score)) ** self.arrays["decisiveness"].item()
+    def __init__(self, learner: Learner, analysis: Analysis, seed: int, arrays: Arrays) -> None:
+        stored = json.loads(arrays["engines"].tobytes())
+        models = {
+            name: ENGINES[name](**settings).build(analysis, seed, arrays_of(arrays, index))
+            for index, (name, settings) in enumerate(stored.items())
+        }
+        learned = joined_arrays([model.arrays for model in models.values()])
+        super().__init__(learner, analysis, seed, arrays | learned)
+        self._engines = Engines(analysis, models)
 
-    @cached_property
-    def _sources(self) -> Sources:
-        return Sources(self.lexicon, self.seed, arrays_of(self.arrays, 0))
+    def consult(self, candidates: Candidates) -> tuple[Opinions, Float[np.ndarray, "rows sources"]]:
+        """The engines' opinions, and the value of each of this model's sources."""
+        opinions = Opinions(self._engines, candidates)
+        columns = [SOURCES[name](opinions) for name in self.arrays["sources"].tolist()]
+        return opinions, np.column_stack(columns)
 
-    def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
+    def score(self, candidates: Candidates) -> Scores:
         """Each form's acceptability, with an interval from the uncertainty of the weights."""
-        owners, candidates, values = self._sources.consult(queries, explain)
-        parts = values * self.arrays["weights"]
-        spread = np.sqrt((values @ self.arrays["covariance"] * values).sum(1))
-        scores = expit(parts.sum(1) + spread * ndtri([0.5, *INTERVAL])[:, None]).T.tolist()
-        whys = [""] * len(owners)
-        if explain:
-            largest = 1 + np.argsort(-abs(parts[:, 1:]), kind="stable")[:, :_NAMED_SOURCES]
-            template = "{}; " + ", ".join(["{} {:+.1f}"] * _NAMED_SOURCES)
-            whys = [
-                template.format(candidate.why, *(x for k in named for x in (SOURCES[k], own[k])))
-                for candidate, named, own in zip(
-                    candidates, largest.tolist(), parts.tolist(), strict=True
+        opinions, values = self.consult(candidates)
+        parts, names = values * self.arrays["weights"], self.arrays["sources"].tolist()
+
+        def bounds(rows: Rows) -> Float[np.ndarray, "chosen 2"]:
+            spread = np.sqrt((values[rows] @ self.arrays["covariance"] * values[rows]).sum(1))
+            return expit(parts[rows].sum(1)[:, None] + spread[:, None] * ndtri(INTERVAL))
+
+        def reasons(rows: Rows) -> list[str]:
+            largest = 1 + np.argsort(-abs(parts[rows, 1:]), kind="stable")[:, :_NAMED_SOURCES]
+            return [
+                f"{why}; "
+                + ", ".join(f"{names[source]} {amounts[source]:+.1f}" for source in named)
+                for why, named, amounts in zip(
+                    opinions.reasons(rows), largest.tolist(), parts[rows].tolist(), strict=True
                 )
             ]
-        results: list[list[Candidate]] = [[] for _ in queries]
-        for owner, candidate, score, why, own in zip(
-            owners, candidates, scores, whys, values, strict=True
-        ):
-            results[owner].append(Candidate(*candidate[:2], *score, why=why, sources=own))  # type: ignore[misc]
-        return results
+
+        return Scores(expit(parts.sum(1)), opinions.listed(), opinions.labels, bounds, reasons)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,25 +152,13 @@ class Hybrid(Learner):
     name: ClassVar[str] = "hybrid"
     leave_out: DataSet = "none"
 
-    def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
-        """The non-local rules, and the shipped weights so that a saved model keeps its own."""
-        return joined_arrays([NON_LOCAL.learn(lexicon, seed)]) | shipped()[self.leave_out]
+    def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
+        """What each engine learns, with its settings and the weights, for a saved model to keep."""
+        engines = [kind(replicates=0) for kind in ENGINES.values()]
+        learned = joined_arrays([engine.learn(analysis, seed, {}) for engine in engines])
+        settings = json_array({engine.name: asdict(engine) for engine in engines})
+        return learned | {"engines": settings} | shipped()[self.leave_out]
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> HybridModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> HybridModel:
         """See `Learner.build`."""
-        return HybridModel(self, lexicon, seed, arrays)
-
-    def reweighted(self, model: Model, weights: Arrays) -> Model:
-        """A hybrid with other weights in each of its parts."""
-        parts = [part.arrays | weights for part in model.named_parts().values()]
-        return self.assemble(
-            model.lexicon, model.seed, joined_arrays(parts) if parts[1:] else parts[0]
-        )
-
-    def blinded(self, model: Model, data: str) -> Model:
-        """Swap the shipped weights for those that never saw the data."""
-        weights = weights_of(model)["weights"]
-        if data not in shipped() or not np.array_equal(weights, shipped()["none"]["weights"]):
-            return model
-        log.info("For a fair test, hybrid uses weights that were fitted without %s.", data)
-        return replace(self, leave_out=data).reweighted(model, shipped()[data])  # type: ignore[arg-type]
+        return HybridModel(self, analysis, seed, arrays)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.weighted import WeightedRulesModel
 from pyp_jax.learners.rules.weighted_learning import learn_weighted
-from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
 from pyp_jax.learners.settings import number
-from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.runtime.cache import Arrays
 
 
@@ -28,10 +28,10 @@ class NonLocalGeneralization(RuleLearner):
     trials: int = number(240, 3, 5000)
     beam: int = number(40, 1, 1000)
 
-    def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
+    def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
         """Search on from the local rules, then prune and weigh."""
-        return learn_weighted(self, lexicon, seed, self.rounds, self.trials, self.beam)
+        return learn_weighted(self, analysis, seed, self.rounds, self.trials, self.beam)
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> WeightedRulesModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> WeightedRulesModel:
         """See `Learner.build`."""
-        return WeightedRulesModel(self, lexicon, seed, arrays)
+        return WeightedRulesModel(self, analysis, seed, arrays)

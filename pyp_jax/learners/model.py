@@ -4,12 +4,14 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pyp_jax.learners.settings import Settings
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_form, read_wug
+from pyp_jax.lexicon.tags import find_cells
+from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_wug
+from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.phonology.notation import Piece, Word
 from pyp_jax.runtime.arithmetic import arithmetic
 from pyp_jax.runtime.cache import Arrays
@@ -20,23 +22,27 @@ if TYPE_CHECKING:
     import pandas as pd
     import xarray as xr
 
-    from pyp_jax.learners.learner import Learner
-
 INTERVAL = (0.025, 0.975)
 WUGS_AT_ONCE = 2000
 _NAMED_IN_NOTICES = 10
 
 
 class Query(NamedTuple):
-    """A wug's segments, with its cell and attributes, and any form that is `offered` for it."""
+    """A wug as models take it.
+
+    Attributes:
+        word: Its segments.
+        values: Pairs of a name and a value, for its cell and attributes.
+        given: The segments of the one form to score, run together; None to list the forms.
+    """
 
     word: Word
     values: tuple[tuple[str, str], ...] = ()
-    offered: Word = ()
+    given: str | None = None
 
 
-class Candidate(NamedTuple):
-    """A form that a model derives. Only a hybrid's has `sources`."""
+class Answer(NamedTuple):
+    """A row of predictions for a wug. `label` is its class."""
 
     form: Word
     label: str
@@ -45,50 +51,70 @@ class Candidate(NamedTuple):
     high: float = math.nan
     why: str = ""
     cell: str = ""
-    sources: Any = None
 
 
+Answers = list[Answer] | InputError
+"""A wug's rows, or why it is refused."""
 Record = dict[str, Any]
+
+_UNDERIVED = Answer((), "", 0.0, 0.0, 0.0, "no change of the lexicon gives this form")
+
+
+def _shown(wug: Wug, found: Answers) -> list[Answer]:
+    """The rows to show for a wug, best first: never none."""
+    if isinstance(found, InputError):
+        return [Answer((), "", math.nan, why=str(found))]
+    if not found:
+        return [Answer((), "", math.nan, why="no rule applies") if wug.form is None else _UNDERIVED]
+    return sorted(found, key=lambda row: (row.cell, -row.score, row.form, row.label))
+
+
+def _report(results: Iterable[Answers], may_fail: bool) -> None:
+    """Name the wugs that were refused. If `may_fail` and all were, that is an error."""
+    results = list(results)
+    if refusals := [str(found) for found in results if isinstance(found, InputError)]:
+        named = list(dict.fromkeys(refusals))
+        more = len(named) - _NAMED_IN_NOTICES
+        message = "\n".join(named[:_NAMED_IN_NOTICES]) + f"\n... and {more:,} more." * (more > 0)
+        if may_fail and len(refusals) == len(results):
+            raise InputError(message)
+        log.warning("Not scored: %s", message)
 
 
 class Model(ABC):
-    """A fitted model. A subclass defines `forms`.
+    """A fitted model.
 
     Attributes:
         learner: Its settings.
         lexicon: What it was trained on.
         seed: The seed of its random choices.
-        arrays: What it learned, beyond the lexicon.
+        arrays: What it learned, beyond the lexicon's analysis.
         computed: The `device`, `precision` and `jax_settings` of its training, where known.
     """
 
-    probabilistic: ClassVar[bool] = True
+    probabilistic: bool = True
     """Whether a wug's scores sum to 1."""
-    meaning: ClassVar[str] = "a probability"
+    meaning: str = "a probability"
     """What a form's score is."""
-    takes_offers: ClassVar[bool] = False
-    """Whether it can score a given form that it would not have listed."""
 
-    def __init__(self, learner: "Learner", lexicon: Lexicon, seed: int, arrays: Arrays) -> None:
+    def __init__(self, learner: Settings, lexicon: Lexicon, seed: int, arrays: Arrays) -> None:
         self.learner, self.lexicon, self.seed, self.arrays = learner, lexicon, seed, arrays
         self.computed = arithmetic().attributes()
+        self._cells_named: dict[str, list[str]] = {}
 
     def __repr__(self) -> str:
         return f"<{self.learner.name} model of {self.lexicon.summary()}>"
 
+    @property
     @abstractmethod
-    def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
-        """Each query's distinct forms; with intervals and reasons only if `explain`."""
+    def cells(self) -> dict[str, Analysis]:
+        """The analysis of each paradigm cell."""
 
-    def classes(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
-        """Each query's class probabilities, as candidates without a form."""
-        raise InputError(
-            f"Only pyp and pyp-frequency give class probabilities, not {self.learner.name}."
-        )
-
-    def propensity(self, score: float) -> float:
-        """What a form's chance of being produced or chosen is proportional to."""
-        return score
+    @abstractmethod
+    def answer(
+        self, queries: Sequence[Query], explain: bool = True, classes: bool = False
+    ) -> list[list[Answer]]:
+        """Each query's forms or classes; with intervals and reasons only if `explain`."""
 
     def named_parts(self) -> "dict[str, Model]":
         """The models of each cell and attribute value by name; usually just this one."""
@@ -98,65 +124,33 @@ class Model(ABC):
         """Groups of a saved file that are meant for other programs to read."""
         return {}
 
-    def _read(
-        self, wugs: Sequence[Wug]
-    ) -> tuple[dict[str, tuple[Word, list[Piece]]], dict[str, InputError]]:
-        words, refusals = {}, {}
-        for text in dict.fromkeys(wug.text for wug in wugs):
+    def find_cells(self, name: str) -> list[str]:
+        """The cells that a wug's `cell` means: all, if it is empty. To find none is an error."""
+        if name not in self._cells_named:
+            cells = list(self.cells)
+            self._cells_named[name] = find_cells(name, cells) if name and any(cells) else cells
+        return self._cells_named[name]
+
+    def read(self, wug: Wug) -> tuple[Query, list[Piece]]:
+        """A wug as a query, and its pieces as typed. The error says why it cannot be scored."""
+        word, pieces = read_wug(wug.text, self.lexicon)
+        if wug.values:
+            self.find_cells(dict(wug.values).get("cell", ""))
+        given = None if wug.form is None else form_key(wug.form, wug.text, self.lexicon)
+        return Query(word, wug.values, given), pieces
+
+    def _batch(
+        self, wugs: Sequence[Wug], explain: bool, classes: bool
+    ) -> list[tuple[list[Piece], Answers]]:
+        read, refused = {}, {}
+        for wug in wugs:
             try:
-                words[text] = read_wug(text, self.lexicon)
+                read[wug] = self.read(wug)
             except InputError as error:
-                refusals[text] = error
-        return words, refusals
-
-    def _offered(self, wug: Wug) -> Word:
-        with suppress(InputError):
-            if wug.form and self.takes_offers:
-                return read_form(wug.form, wug.text, self.lexicon)
-        return ()
-
-    def answers(
-        self, wugs: Iterable[Wug], classes: bool = False, explain: bool = True
-    ) -> Iterator[tuple[Wug, list[Piece], list[Candidate] | InputError]]:
-        """Each wug with its pieces, and its candidates or why it is refused, a batch at a time."""
-        method, wugs, first = self.classes if classes else self.forms, iter(wugs), True
-        with progress("Predicting", None, "wugs", quiet=True) as bar:
-            while some := list(islice(wugs, WUGS_AT_ONCE)):
-                words, refusals = self._read(some)
-                if refusals:
-                    more = len(refusals) - _NAMED_IN_NOTICES
-                    named = map(str, islice(refusals.values(), _NAMED_IN_NOTICES))
-                    message = "\n".join(named) + f"\n... and {more:,} more." * (more > 0)
-                    if first and not words:
-                        raise InputError(message)
-                    log.warning("Not scored: %s", message)
-                asked = {
-                    w: Query(words[w.text][0], w.values, self._offered(w))
-                    for w in some
-                    if w.text in words
-                }
-                queries = list(dict.fromkeys(asked.values()))
-                found = dict(zip(queries, method(queries, explain) if queries else [], strict=True))
-                for wug in some:
-                    if wug.text in refusals:
-                        yield wug, [], refusals[wug.text]
-                    else:
-                        yield wug, words[wug.text][1], found[asked[wug]]
-                bar.update(len(some))
-                first = False
-
-    def _listed(self, wug: Wug, found: list[Candidate] | InputError) -> list[Candidate]:
-        """The rows to show for a wug: never none."""
-        if not isinstance(found, InputError) and wug.form is not None:
-            try:
-                key = form_key(wug.form, wug.text, self.lexicon)
-            except InputError as error:
-                return self._listed(wug, error)
-            same = [candidate for candidate in found if "".join(candidate.form) == key]
-            return same or [Candidate((), "", 0.0, 0.0, 0.0, "the model does not derive this form")]
-        if isinstance(found, InputError) or not found:
-            return [Candidate((), "", math.nan, why=str(found or "no rule applies"))]
-        return sorted(found, key=lambda c: (c.cell, -c.score, c.form, c.label))
+                refused[wug] = error
+        found = self.answer([query for query, _ in read.values()], explain, classes) if read else []
+        answers = dict(zip(read, found, strict=True))
+        return [(read[w][1], answers[w]) if w in read else ([], refused[w]) for w in wugs]
 
     def _distinct(self, wugs: Wugs, classes: bool) -> Iterator[Wug]:
         """Columns that the model does not use must not make a repeated wug a new one."""
@@ -169,23 +163,30 @@ class Model(ABC):
 
     def records(self, wugs: Wugs, classes: bool = False, explain: bool = True) -> Iterator[Record]:
         """The rows of `predict` or `predict_classes` as dictionaries, as they are computed."""
-        for wug, pieces, found in self.answers(self._distinct(wugs, classes), classes, explain):
-            given = {name: value for name, value in wug.values if name != "cell"}
-            for form, label, score, low, high, why, cell, _ in self._listed(wug, found):
-                record: Record = {
-                    "wug": wug.text,
-                    **given,
-                    "cell": cell,
-                    "class": label,
-                    "score": score,
-                }
-                record |= {"low": min(low, score), "high": max(high, score), "why": why}
-                yield record | {"form": wug.form or self.lexicon.notation.write(form, pieces)}
+        waiting, is_first, write = self._distinct(wugs, classes), True, self.lexicon.notation.write
+        with progress("Predicting", None, "wugs", quiet=True) as bar:
+            while some := list(islice(waiting, WUGS_AT_ONCE)):
+                results = self._batch(some, explain, classes)
+                _report((found for _, found in results), is_first and not some[0].form)
+                for wug, (pieces, found) in zip(some, results, strict=True):
+                    echoed = {"wug": wug.text, "cell": "", **dict(wug.values)}
+                    for row in _shown(wug, found):
+                        yield echoed | {
+                            "cell": row.cell or echoed["cell"],
+                            "form": wug.form or write(row.form, pieces),
+                            "class": row.label,
+                            "score": row.score,
+                            "low": row.low,
+                            "high": row.high,
+                            "why": row.why,
+                        }
+                bar.update(len(some))
+                is_first = False
 
     def columns(self, classes: bool = False) -> list[str]:
         """The columns of `predict`, or of `predict_classes`."""
         context = [name for name in self.learner.condition if name in self.lexicon.columns]
-        cell = ["cell"] * (len(set(self.lexicon.columns.get("cell", ()))) > 1)
+        cell = ["cell"] * (len(self.cells) > 1)
         scores = ["class", "score", "low", "high"]
         return ["wug", *context, *cell, *(scores if classes else ["form", *scores, "why"])]
 
@@ -211,6 +212,7 @@ class Model(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a netCDF file that `pyp_jax.load` opens."""
-        from pyp_jax.learners.storage import save
+        from pyp_jax.learners.storage import Saved, save
 
-        save(self, path)
+        saved = Saved(self.learner, self.lexicon, self.cells, self.seed, self.arrays, self.computed)
+        save(saved, self.groups(), path)

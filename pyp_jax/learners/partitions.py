@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pyp_jax.learners.model import Candidate, Model, Query
+from pyp_jax.learners.model import Answer, Model, Query
+from pyp_jax.learners.scoring import CellModel
+from pyp_jax.learners.settings import Settings
 from pyp_jax.lexicon.attributes import DERIVED, derive
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.tags import find_cells
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import propose
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.progress import log
@@ -15,8 +18,6 @@ from pyp_jax.tables.numbers import MISSING
 
 if TYPE_CHECKING:
     import xarray as xr
-
-    from pyp_jax.learners.learner import Learner
 
 MAX_PARTS = 1000
 Key = tuple[str, tuple[str, ...]]
@@ -27,8 +28,7 @@ def _folded(value: str) -> str:
     return "" if value in MISSING else value.casefold()
 
 
-def partition(lexicon: Lexicon, condition: Sequence[str]) -> dict[Key, Lexicon]:
-    """The words of each cell, and those of each cell and combination of values."""
+def _rows_by_values(lexicon: Lexicon, condition: Sequence[str]) -> dict[tuple[str, ...], list[int]]:
     for name in condition:
         if name not in lexicon.columns and name not in DERIVED:
             raise unknown("attribute", name, [*lexicon.columns, *DERIVED])
@@ -38,23 +38,33 @@ def partition(lexicon: Lexicon, condition: Sequence[str]) -> dict[Key, Lexicon]:
         else derive(name, lexicon.bases, lexicon.features)
         for name in condition
     ]
-    rows: dict[Key, list[int]] = defaultdict(list)
-    for row, (cell, *values) in enumerate(
-        zip(lexicon.columns.get("cell", [""] * len(lexicon)), *columns, strict=True)
-    ):
-        rows[cell, ()].append(row)
-        if values and all(values):
-            rows[cell, tuple(values)].append(row)
-    if len(rows) > MAX_PARTS:
+    rows = defaultdict(list)
+    for row, values in enumerate(zip(*columns, strict=True)):
+        if all(values):
+            rows[values].append(row)
+    return dict(sorted(rows.items()))
+
+
+def partition(cells: dict[str, Analysis], condition: Sequence[str]) -> dict[Key, Analysis]:
+    """The words of each cell, followed by those of each combination of values in that cell."""
+    rows = {cell: _rows_by_values(whole.lexicon, condition) for cell, whole in cells.items()}
+    if (count := len(cells) + sum(map(len, rows.values()))) > MAX_PARTS:
         raise InputError(
-            f"The cells and attributes make {len(rows):,} models; the limit is {MAX_PARTS:,}."
+            f"The cells and attributes make {count:,} models; the limit is {MAX_PARTS:,}."
         )
-    return {key: lexicon if len(rows) == 1 else lexicon.take(rows[key]) for key in sorted(rows)}
+    parts: dict[Key, Analysis] = {}
+    for cell, whole in cells.items():
+        parts[cell, ()] = whole
+        for values, some in rows[cell].items():
+            if (key := (tuple(condition), values)) not in whole.derived:
+                whole.derived[key] = whole.take(some)
+            parts[cell, values] = whole.derived[key]
+    return parts
 
 
 def joined_arrays(parts: Sequence[Arrays]) -> Arrays:
     """The arrays of several parts, under names that keep them apart."""
-    return {f"part{index}_{k}": v for index, own in enumerate(parts) for k, v in own.items()}
+    return {f"part{index}_{k}": v for index, part in enumerate(parts) for k, v in part.items()}
 
 
 def arrays_of(arrays: Arrays, index: int) -> Arrays:
@@ -73,13 +83,17 @@ class Partitioned(Model):
         parts: The models, by cell and values.
     """
 
-    def __init__(self, learner: "Learner", lexicon: Lexicon, seed: int, parts: dict[Key, Model]):
+    def __init__(self, learner: Settings, lexicon: Lexicon, seed: int, parts: dict[Key, CellModel]):
         arrays = joined_arrays([part.arrays for part in parts.values()])
         super().__init__(learner, lexicon, seed, arrays)
         self.parts = parts
         first = next(iter(parts.values()))
-        self.probabilistic, self.meaning = first.probabilistic, first.meaning  # type: ignore[misc]
-        self.takes_offers, self.propensity = first.takes_offers, first.propensity  # type: ignore[misc,method-assign]
+        self.probabilistic, self.meaning = first.probabilistic, first.meaning
+
+    @property
+    def cells(self) -> dict[str, Analysis]:
+        """See `Model.cells`."""
+        return {cell: part.analysis for (cell, values), part in self.parts.items() if not values}
 
     def named_parts(self) -> dict[str, Model]:
         """See `Model.named_parts`."""
@@ -118,35 +132,34 @@ class Partitioned(Model):
                 )
         return list(zip(*columns, strict=True)) if columns else [()] * len(queries)
 
-    def _route(self, queries: Sequence[Query], explain: bool, method: str) -> list[list[Candidate]]:
-        cells = list(dict.fromkeys(cell for cell, _ in self.parts))
-        asked = [dict(query.values).get("cell") for query in queries]
-        wanted = {
-            cell: find_cells(cell, cells) if cell and len(cells) > 1 else cells
-            for cell in set(asked)
-        }
-        jobs: dict[Key, list[int]] = defaultdict(list)
-        for index, values in enumerate(self._values(queries)):
-            for cell in wanted[asked[index]]:
-                jobs[(cell, values) if (cell, values) in self.parts else (cell, ())].append(index)
-        results: list[list[Candidate]] = [[] for _ in queries]
-        # The pooled model of a cell sorts first, so in reverse it can take what the others leave.
-        for cell, values in reversed(self.parts):
-            if not (indices := jobs[cell, values]):
-                continue
-            answers = getattr(self.parts[cell, values], method)(
-                [queries[i] for i in indices], explain
-            )
-            for index, found in zip(indices, answers, strict=True):
-                results[index] += [c._replace(cell=cell if len(cells) > 1 else "") for c in found]
-                if values and not found:
-                    jobs[cell, ()].append(index)
+    def route(self, queries: Sequence[Query]) -> dict[Key, list[int]]:
+        """The positions of the queries that each part answers."""
+        jobs = defaultdict(list)
+        for at, (query, values) in enumerate(zip(queries, self._values(queries), strict=True)):
+            for cell in self.find_cells(dict(query.values).get("cell", "")):
+                jobs[(cell, values) if (cell, values) in self.parts else (cell, ())].append(at)
+        return jobs
+
+    def answer(
+        self, queries: Sequence[Query], explain: bool = True, classes: bool = False
+    ) -> list[list[Answer]]:
+        """See `Model.answer`."""
+        jobs = self.route(queries)
+        # A wug that names just one cell keeps its own spelling of it.
+        names = [dict(query.values).get("cell", "") for query in queries]
+        is_named = [name and len(self.find_cells(name)) == 1 for name in names]
+        results: list[list[Answer]] = [[] for _ in queries]
+        # The model of a whole cell comes first, so in reverse it can take what the others leave.
+        for (cell, values), part in reversed(self.parts.items()):
+            asked = jobs[cell, values]
+            answers = part.answer([queries[at] for at in asked], explain, classes) if asked else []
+            for at, found in zip(asked, answers, strict=True):
+                results[at] += found if is_named[at] else [row._replace(cell=cell) for row in found]
+                if values and not found and not _derives(part, queries[at]):
+                    jobs[cell, ()].append(at)
         return results
 
-    def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
-        """See `Model.forms`."""
-        return self._route(queries, explain, "forms")
 
-    def classes(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
-        """See `Model.classes`."""
-        return self._route(queries, explain, "classes")
+def _derives(part: CellModel, query: Query) -> bool:
+    """Whether a part that lacks a query's given form has any other for its wug."""
+    return query.given is not None and len(propose(part.analysis, [query.word])) > 0

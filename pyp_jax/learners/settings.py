@@ -1,8 +1,8 @@
 """Declaring a learner's settings, and checking or converting the values given for them."""
 
 import math
-from dataclasses import Field, field
-from typing import Any, Literal, get_args, get_origin
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from pyp_jax.runtime.errors import InputError, unknown
 
@@ -40,3 +40,35 @@ def checked(setting: Field, value: Any) -> Any:
             f"The setting {name} must be a {what} from {low:,} to {high:,}: {value!r}."
         )
     return int(amount) if kind is int else amount
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings that every learner has.
+
+    Attributes:
+        condition: Attributes, such as `gender` or `last_vowel`, for each value of which a
+            separate model is learned.
+        alignment: How changes are found. "parts" gives the lexicon its simplest description, with
+            copies, templates and anchored infixes. "literal" takes each pair alone, as a prefix, a
+            replacement and a suffix. "edges" is the Java learner's single replacement. "auto" is
+            "parts", except for the rule learners on a .in file.
+        tiers: Whether changes may depend on syllable count, stress or vowel harmony, if the
+            lexicon shows that they do.
+        phonology: Whether forms obey the lexicon's repairs, or else those that its words show.
+    """
+
+    name: ClassVar[str]
+    condition: tuple[str, ...] = ()
+    alignment: Literal["auto", "parts", "literal", "edges"] = "auto"
+    tiers: bool = True
+    phonology: bool = True
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            object.__setattr__(self, setting.name, checked(setting, getattr(self, setting.name)))
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        """The names that `--set` takes."""
+        return [setting.name for setting in fields(cls)]

@@ -1,100 +1,127 @@
-"""What each engine knows of a wug's candidate forms, on scales that suit any language."""
+"""What each engine knows of a table of candidates, on scales that suit any language."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
 import numpy as np
+from jaxtyping import Bool, Float
 from scipy.special import logit
 
-from pyp_jax.learners.ending import Ending
-from pyp_jax.learners.gcm import GeneralizedContext
-from pyp_jax.learners.mgl import MinimalGeneralization
-from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization
-from pyp_jax.learners.model import Candidate, Query
-from pyp_jax.lexicon.classes import classes_of
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.phonology.coding import Code
-from pyp_jax.phonology.notation import Word
-from pyp_jax.phonology.phonotactics import Phonotactics
-from pyp_jax.runtime.cache import Arrays
-
-SOURCES = "baseline", "rule", "rival", "nonlocal", "ending", "analogy", "class", "output", "stem"
-NON_LOCAL = NonLocalGeneralization(replicates=0)
+from pyp_jax.learners.baselines.phonotactics import Phonotactics
+from pyp_jax.learners.scoring import CellModel, Rows, Scores
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Candidates
+from pyp_jax.runtime.arrays import over_runs
 
 _COMMON = 0.1
 _LEAST_SHARE = 1e-3
 _MOST_DEVIATIONS = 6
 
-
-def _keeps_stem(query: Query) -> bool:
-    """Whether an offered form has at least half of its wug's segments, in order."""
-    blocks = SequenceMatcher(None, query.word, query.offered).get_matching_blocks()
-    return 2 * sum(block.size for block in blocks) >= len(query.word)
+Column = Float[np.ndarray, " candidates"]
 
 
-class Sources:
-    """The engines, fitted to one lexicon. `rules` are what `NON_LOCAL` learned from it."""
+class Engines:
+    """Models of one analysis by their names, with what else the sources need of its words."""
 
-    def __init__(self, lexicon: Lexicon, seed: int, rules: Arrays) -> None:
-        self._lexicon, self._sizes = lexicon, Counter(classes_of(lexicon))
-        self._common = {name for name, size in self._sizes.items() if size > _COMMON * len(lexicon)}
-        learners = MinimalGeneralization(replicates=0), NON_LOCAL, Ending(), GeneralizedContext()
-        self._engines = [learner.build(lexicon, seed, rules) for learner in learners]
-        self._stems, self._outputs = map(Phonotactics, zip(*lexicon.coded_pairs(), strict=True))
+    def __init__(self, analysis: Analysis, models: Mapping[str, CellModel]) -> None:
+        self.analysis, self.models = analysis, models
 
-    def _scores(
-        self, queries: Sequence[Query], explain: bool
-    ) -> Iterator[tuple[int, Candidate, tuple]]:
-        """Each query's candidates, with every engine's score and the best rival rule's."""
-        plain = list(dict.fromkeys(Query(query.word) for query in queries))
-        answers = zip(*(engine.forms(plain, explain) for engine in self._engines), strict=True)
-        by_word = {query.word: found for query, found in zip(plain, answers, strict=True)}
-        for index, query in enumerate(queries):
-            found = by_word[query.word]
-            merged: dict[Word, tuple[Candidate, list[float]]] = {}
-            for engine, own in enumerate(found):
-                for candidate in own:
-                    _, scores = merged.setdefault(candidate.form, (candidate, [0.0] * len(found)))
-                    scores[engine] = candidate.score
-            offered = "".join(query.offered)
-            if offered and offered not in map("".join, merged) and _keeps_stem(query):
-                novel = Candidate(query.offered, "", 0.0, why="no word has this change")
-                merged[query.offered] = novel, [0.0] * len(found)
-            # Where rules spell out a common class, its other forms are wrong variants, like blokd.
-            ruled = {candidate.form for candidate in found[0]}
-            settled = {candidate.label for candidate in found[0]} & self._common
-            second, first = sorted([0.0, 0.0, *(candidate.score for candidate in found[0])])[-2:]
-            for form, (candidate, scores) in merged.items():
-                doubtful = candidate.label in settled or max(scores) < _LEAST_SHARE
-                if form in ruled or not doubtful or "".join(form) == offered:
-                    yield index, candidate, (*scores, second if scores[0] == first else first)
+    @cached_property
+    def class_shares(self) -> Counter[str]:
+        """Each class's share of the words."""
+        shares, weights = Counter[str](), self.analysis.weights
+        for name, share in zip(self.analysis.classes, weights / weights.sum(), strict=True):
+            shares[name] += share
+        return shares
 
-    def consult(
-        self, queries: Sequence[Query], explain: bool
-    ) -> tuple[Sequence[int], Sequence[Candidate], np.ndarray]:
-        """Every form that is derived or offered: its query, its first candidate, and its sources.
+    @cached_property
+    def bases(self) -> Phonotactics:
+        """How much a word sounds like the bases."""
+        return Phonotactics(self.analysis.bases.words)
 
-        Each source is about 0 for a middling form, spans a few units, and should raise ratings.
-        """
-        if not (listed := list(self._scores(queries, explain))):
-            return [], [], np.zeros((0, len(SOURCES)))
-        owners, candidates, scores = zip(*listed, strict=True)
-        rule, non_local, ending, analogy, rival = np.transpose(scores)
-        words = [*(query.word for query in queries), *(candidate.form for candidate in candidates)]
-        known = self._lexicon.features.rows
-        coded = list(map(Code([*known, *sorted(set().union(*words) - known.keys())]).encode, words))
-        stems, forms = coded[: len(queries)], coded[len(queries) :]
-        share = np.array([self._sizes[c.label] for c in candidates]) / len(self._lexicon)
-        typical = self._outputs.typicality(forms), self._stems.typicality(stems)[list(owners)]
-        columns = [
-            np.ones(len(forms)),
-            4 * (rule - 0.5),
-            4 * (0.5 - rival),
-            logit(non_local.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) / 2,
-            4 * (ending - 0.5),
-            logit(analogy.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) / 2,
-            1.5 + np.log(share.clip(_LEAST_SHARE)) / 2,
-            *((1 + own.clip(-_MOST_DEVIATIONS)) / 2 for own in typical),
-        ]
-        return owners, candidates, np.transpose(columns)
+    @cached_property
+    def forms(self) -> Phonotactics:
+        """How much a word sounds like the inflected forms."""
+        return Phonotactics([pair.form for pair in self.analysis.pairs])
+
+
+class Opinions:
+    """Every engine's scores for one table of candidates."""
+
+    def __init__(self, engines: Engines, candidates: Candidates) -> None:
+        self.engines, self.candidates = engines, candidates
+        self._scores = {name: model.score(candidates) for name, model in engines.models.items()}
+        self._leader = np.argmax([scores.listed for scores in self._scores.values()], 0)
+
+    def of(self, engine: str) -> Column:
+        """An engine's score of each candidate that it lists, and 0 for the rest."""
+        return self._scores[engine].value * self._scores[engine].listed
+
+    def _from_leaders(self, ask: Callable[[Scores, Rows], list[str]], rows: Rows) -> list[str]:
+        texts = np.empty(len(rows), object)
+        for number, scores in enumerate(self._scores.values()):
+            if (is_led := self._leader[rows] == number).any():
+                texts[is_led] = ask(scores, rows[is_led])
+        return texts.tolist()
+
+    def labels(self, rows: Rows) -> list[str]:
+        """Each of some candidates' class, by the first engine that lists it."""
+        return self._from_leaders(lambda scores, some: scores.labels(some), rows)
+
+    def reasons(self, rows: Rows) -> list[str]:
+        """That engine's reason for each."""
+        return self._from_leaders(lambda scores, some: scores.reasons(some), rows)
+
+    @cached_property
+    def _classes(self) -> tuple[np.ndarray, Column]:
+        """The number of each candidate's class, and that class's share of the lexicon."""
+        numbers = {name: number for number, name in enumerate(self.engines.class_shares)}
+        labels = np.array([numbers[name] for name in self.labels(np.arange(len(self.candidates)))])
+        return labels, np.array(list(self.engines.class_shares.values()))[labels]
+
+    def class_share(self) -> Column:
+        """The share of the lexicon that each candidate's class has."""
+        return self._classes[1]
+
+    def listed(self) -> Bool[np.ndarray, " candidates"]:
+        """The forms that the first engine lists, and any others that some engine supports."""
+        ruled, (labels, shares) = next(iter(self._scores.values())).listed, self._classes
+        # Where rules realise a common class, its other forms are wrong variants, like blokd.
+        groups = self.candidates.wug * len(self.engines.class_shares) + labels
+        is_variant = np.isin(groups, groups[ruled & (shares > _COMMON)])
+        is_supported = np.max(list(map(self.of, self._scores)), 0) >= _LEAST_SHARE
+        is_legal = self.candidates.has(~self.candidates.derivations.is_illegal)
+        return ruled | (is_supported & is_legal & ~is_variant)
+
+
+def _rival(opinions: Opinions) -> Column:
+    """The strength of the best rule for any other form."""
+    rule, wug = opinions.of("mgl"), opinions.candidates.wug
+    first = over_runs(np.maximum, rule, wug)
+    is_sole_best = (rule == first) & (over_runs(np.add, 1 * (rule == first), wug) == 1)
+    return np.where(is_sole_best, over_runs(np.maximum, rule * ~is_sole_best, wug), first)
+
+
+def _log_odds(shares: Column) -> Column:
+    return logit(shares.clip(_LEAST_SHARE, 1 - _LEAST_SHARE)) / 2
+
+
+def _typical(deviations: Column) -> Column:
+    return (1 + deviations.clip(-_MOST_DEVIATIONS)) / 2
+
+
+SOURCES: dict[str, Callable[[Opinions], Column]] = {
+    "baseline": lambda found: np.ones(len(found.candidates)),
+    "rule": lambda found: 4 * (found.of("mgl") - 0.5),
+    "rival": lambda found: 4 * (0.5 - _rival(found)),
+    "nonlocal": lambda found: _log_odds(found.of("mgl-nonlocal")),
+    "ending": lambda found: 4 * (found.of("ending") - 0.5),
+    "analogy": lambda found: _log_odds(found.of("gcm")),
+    "class": lambda found: 1.5 + np.log(found.class_share().clip(_LEAST_SHARE)) / 2,
+    "output": lambda found: _typical(found.engines.forms.typicality(found.candidates.forms)),
+    "stem": lambda found: _typical(
+        found.engines.bases.typicality(found.candidates.wugs.words)[found.candidates.wug]
+    ),
+}
+"""By name. Each is about 0 for a middling form, spans a few units, and should raise ratings."""

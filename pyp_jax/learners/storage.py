@@ -1,4 +1,4 @@
-"""Saved models: one netCDF file with the settings, the lexicon and the learned arrays."""
+"""Saved models: one netCDF file with the settings, the lexicon, its analysis and arrays."""
 
 import json
 import os
@@ -6,33 +6,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 import h5py
 import numpy as np
 import xarray as xr
 
 from pyp_jax import __version__
-from pyp_jax.learners.model import Model
-from pyp_jax.learners.pitman_yor.version_1 import UNSTATED, with_flax_weights
-from pyp_jax.learners.registry import learner
+from pyp_jax.learners.settings import Settings
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.archive import to_json
+from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import protect, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NOTICE = (
     "This file holds its whole lexicon, and may be shared only on that lexicon's terms. The "
     "built-in English tables are under CC BY-SA 4.0 and derive from wordfreq (Robyn Speer, with "
     "SUBTLEX), CMUdict, LemmInflect and Brill's lexicon: pass on pyp-jax's NOTICE.md with them."
 )
 
-# What a model did before it had a setting, where that is not the setting's default.
-_UNSTATED = {"mgl": {"repairs": "anywhere"}, "pyp": UNSTATED}
+
+class Saved(NamedTuple):
+    """What a model's file holds. The fields are those of `Model`."""
+
+    learner: Settings
+    lexicon: Lexicon
+    cells: dict[str, Analysis]
+    seed: int
+    arrays: Arrays
+    computed: dict[str, str]
 
 
-def save(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model, atomically."""
-    text = np.frombuffer(model.lexicon.to_json().encode(), np.uint8)
+def _text(text: str) -> xr.Dataset:
+    return xr.Dataset({"json": ("utf8", np.frombuffer(text.encode(), np.uint8))})
+
+
+def save(model: Saved, extras: dict[str, xr.Dataset], path: str | os.PathLike[str]) -> None:
+    """Write a model, with further groups for other programs, atomically."""
     attributes = {
         "format": "pyp-jax model",
         "format_version": FORMAT_VERSION,
@@ -50,16 +63,18 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     }
     groups = {
         "/": xr.Dataset(attrs=attributes),
-        "lexicon": xr.Dataset({"json": ("utf8", text)}),
+        "lexicon": _text(model.lexicon.to_json()),
+        "analysis": _text(to_json(model.cells)),
         "state": xr.Dataset(state),
     }
-    tree = xr.DataTree.from_dict(groups | model.groups())
+    tree = xr.DataTree.from_dict(groups | extras)
     checksums = {
         name: {"fletcher32": True}
         for name, array in model.arrays.items()
         if array.dtype.kind in "iuf"
     }
-    encoding = {"/lexicon": {"json": {"zlib": True}}, "/state": checksums}
+    packed = {"json": {"zlib": True}}
+    encoding = {"/lexicon": packed, "/analysis": packed, "/state": checksums}
     write_tree(tree, path, encoding)
 
 
@@ -94,17 +109,3 @@ def opened(path: str | os.PathLike[str], kind: str, newest: int) -> Iterator[xr.
             yield tree
     except (OSError, KeyError, RuntimeError):
         raise InputError(f"{path} is damaged, or is not a pyp-jax {kind}.") from None
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a model that `Model.save` or `pyp-jax fit` wrote."""
-    with opened(path, "model", FORMAT_VERSION) as tree:
-        attributes, text = tree.attrs, tree["lexicon/json"].to_numpy().tobytes().decode()
-        arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
-    name = attributes["model"]
-    saved = learner(name, _UNSTATED.get(name, {}) | json.loads(attributes["settings"]))
-    model = saved.assemble(
-        Lexicon.from_json(text), int(attributes["seed"]), with_flax_weights(arrays)
-    )
-    model.computed = {name: attributes[name] for name in model.computed if name in attributes}
-    return model

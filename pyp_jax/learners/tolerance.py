@@ -4,54 +4,87 @@ from dataclasses import dataclass
 from math import log
 from typing import ClassVar
 
-from pyp_jax.learners.baselines.edges import EdgeModel, Neighbourhood
-from pyp_jax.learners.baselines.exemplars import Option
-from pyp_jax.learners.coded import CodedWugs
+import numpy as np
+from jaxtyping import Bool, Float
+
+from pyp_jax.learners.baselines.edges import EdgeModel, Neighbourhoods, first_of_each
 from pyp_jax.learners.learner import Learner
-from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.learners.scoring import Rows
+from pyp_jax.learners.settings import number
+from pyp_jax.learners.support import UNBACKED, Support, record
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Steps
+from pyp_jax.runtime.arrays import over_runs, run_starts
 from pyp_jax.runtime.cache import Arrays
 
+_NEVER = 1 << 10  # Deeper than any edge.
 
-def is_productive(hits: int, scope: int) -> bool:
+
+def is_productive(hits: np.ndarray, scope: np.ndarray) -> np.ndarray:
     """Whether a rule has at most N / ln N exceptions, and is a majority of two or more words.
 
     For very small N the threshold alone would tolerate anything.
 
-    >>> is_productive(79, 100), is_productive(78, 100), is_productive(1, 2)
-    (True, False, False)
+    >>> is_productive(np.array([79, 78, 1]), np.array([100, 100, 2])).tolist()
+    [True, False, False]
     """
-    return hits >= 2 and 2 * hits > scope and scope - hits <= scope / log(scope)
+    return (hits >= 2) & (2 * hits > scope) & (scope - hits <= scope / np.log(scope.clip(2)))
+
+
+def _decide(
+    steps: Steps, found: Neighbourhoods, hits: np.ndarray, scope: np.ndarray
+) -> tuple[Float[np.ndarray, "edges samples"], Bool[np.ndarray, "edges samples"]]:
+    """Each neighbourhood's share of its wug, and whether that is by a productive rule.
+
+    The neighbourhoods are sorted by wug and then by depth.
+    """
+    wug, depth = steps.wug[found.step], found.depth[:, None].astype(np.int16)
+    is_commonest = hits == over_runs(np.maximum, hits, wug * _NEVER + found.depth)
+    productive = is_commonest & is_productive(hits, scope)
+    first = over_runs(np.minimum, np.where(productive, depth, _NEVER), wug)
+    productive &= depth == first
+    is_nearest = depth == over_runs(np.maximum, depth * (hits > 0), wug)
+    votes = hits * np.where(first < _NEVER, productive, is_nearest)
+    return votes / over_runs(np.add, votes, wug).clip(1e-9), productive
 
 
 class ToleranceModel(EdgeModel):
     """What `Tolerance.fit` returns."""
 
-    def _decide(self, part: int, wug: str) -> list[Option]:
-        seen: list[Neighbourhood] = []
-        for edge in self.edges[part]:
-            for words in edge.neighbourhoods(wug):
-                if not words.forms:
-                    continue
-                seen.append(words)
-                (form, rows), scope = words.forms[0], words.scope
-                if is_productive(len(rows), scope):
-                    detail = (
-                        f"productive in {words.description}: {scope - len(rows)} exceptions of "
-                        f"{scope}, and {scope / log(scope):.0f} are tolerated"
-                    )
-                    return [Option(form, 1.0, rows, 1.0, 1.0, detail)]
-        if not seen:
-            return []
-        nearest = min(seen, key=lambda words: words.scope)
-        total = sum(len(rows) for _, rows in nearest.forms)
-        detail = f"no rule is productive, so a guess from {nearest.description}"
-        return [
-            Option(form, len(rows) / total, rows, 0.0, 1.0, detail) for form, rows in nearest.forms
-        ]
+    def support(self, index: int, steps: Steps) -> Support:
+        """All for the first productive rule; or else the shares at the wug's longest edge."""
+        edges = self.edges[index]
+        found = edges.neighbourhoods(steps)
+        order = np.lexsort((found.depth, steps.wug[found.step]))
+        found, by_step = Neighbourhoods(*(column[order] for column in found)), np.argsort(order)
+        starts = np.flatnonzero(run_starts(found.step[by_step]))
 
-    def options(self, part: int, wugs: CodedWugs, explain: bool) -> list[list[Option]]:
-        """See `ExemplarModel.options`."""
-        return [self._decide(part, wug) for wug in wugs.words]
+        def of_steps(shares: np.ndarray) -> Float[np.ndarray, "steps samples"]:
+            values = np.zeros((len(steps), shares.shape[1]))
+            values[found.step[by_step[starts]]] = np.add.reduceat(shares[by_step], starts)
+            return values
+
+        hits, scope = edges.count(steps, found, self.analysis.weights[:, None])
+        shares, productive = _decide(steps, found, hits, scope)
+
+        def verdict(row: int, words: str) -> str:
+            if not productive[row, 0]:
+                return f"no rule is productive, so a guess from {words}"
+            right, size = hits[row, 0], scope[row, 0]
+            return (
+                f"productive in {words}: {size - right:.0f} exceptions of {size:.0f}, and "
+                f"{size / log(size):.0f} are tolerated"
+            )
+
+        def reasons(chosen: Rows) -> list[str]:
+            rows = first_of_each(found.step, shares[:, 0] > 0, len(steps))[chosen]
+            described = zip(rows.tolist(), edges.describe(steps, found, rows), strict=True)
+            return [f"like {likes} ({verdict(row, words)})" for row, (likes, words) in described]
+
+        def draws() -> Float[np.ndarray, "steps samples"]:
+            return of_steps(_decide(steps, found, *edges.count(steps, found, self.resamplings))[0])
+
+        return Support(of_steps(shares)[:, 0], UNBACKED * record(steps), draws, reasons)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +93,16 @@ class Tolerance(Learner):
 
     Words are divided by their last segment, then the one before it, and so on. A productive rule
     is categorical. Where there is none, the wug follows the words that end most like it.
+
+    Attributes:
+        phonology: As for every learner, but off by default.
+        replicates: Bootstrap samples of the lexicon, for the intervals; 0 for none.
     """
 
     name: ClassVar[str] = "tolerance"
+    phonology: bool = False
+    replicates: int = number(100, 0, 10_000)
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> ToleranceModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> ToleranceModel:
         """See `Learner.build`."""
-        return ToleranceModel(self, lexicon, seed, arrays)
+        return ToleranceModel(self, analysis, seed, arrays)

@@ -86,6 +86,14 @@ class Lexicon:
         """Numbers the segments in the order of the feature table."""
         return Code(self.features.rows)
 
+    @cached_property
+    def analyses(self) -> dict[Any, Any]:
+        """Where `morphology` keeps what it finds, so that a lexicon is analysed only once."""
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
     def coded_pairs(self) -> list[tuple[str, str]]:
         """Each base and form, coded."""
         encode = self.code.encode

@@ -1,14 +1,14 @@
 """Minimal generalisation: all that two or more words of a change have in common.
 
-No pairs of words are compared. In each cell, the rules are the AND-closure of the few distinct
-things that words show there, and every cell is closed at once.
+No pairs of words are compared. In each nest, the rules are the AND-closure of the few distinct
+things that words show there, and every nest is closed at once.
 """
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import distinct, ranges_of, run_starts, spread_in_chunks
-from pyp_jax.mgl.classes import ANYTHING, END, Classes
 from pyp_jax.mgl.contexts import Contexts, Tries
+from pyp_jax.mgl.natural_classes import ANYTHING, END, NaturalClasses
+from pyp_jax.runtime.arrays import distinct, ranges_of, run_starts, spread_in_chunks
 from pyp_jax.runtime.errors import InputError
 
 MAX_RULES = 10_000_000
@@ -20,10 +20,10 @@ def _among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
     return ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
 
 
-def are_rules(contexts: Contexts, tries: Tries, classes: Classes) -> np.ndarray:
+def are_rules(contexts: Contexts, tries: Tries, classes: NaturalClasses) -> np.ndarray:
     """Which results of joining count as rules."""
     _, left_node, right_node, left, right = contexts
-    # A context whose words all go on alike belongs to a deeper cell; here it is only a step.
+    # A context whose words all go on alike belongs to a deeper nest; here it is only a step.
     unfinished = classes.is_literal(left) | classes.is_literal(right)
     one_word = (left == END) & (right == END)
     at_roots = (left_node < tries.left.roots) & (right_node < tries.right.roots)
@@ -34,25 +34,25 @@ def are_rules(contexts: Contexts, tries: Tries, classes: Classes) -> np.ndarray:
 class Closure:
     """A growing set of contexts that is closed under joining with the words of their change."""
 
-    def __init__(self, tries: Tries, classes: Classes, views: Contexts) -> None:
+    def __init__(self, tries: Tries, classes: NaturalClasses, views: Contexts) -> None:
         self._tries, self._classes = tries, classes
         self._words = views.take(views.distinct()[0])
-        cells = tries.cells(self._words)
-        self._firsts = np.flatnonzero(run_starts(cells))
-        self._cells, self._sizes = cells[self._firsts], np.diff(self._firsts, append=len(cells))
+        nests = tries.nests(self._words)
+        self._firsts = np.flatnonzero(run_starts(nests))
+        self._nests, self._sizes = nests[self._firsts], np.diff(self._firsts, append=len(nests))
         self._found = np.array([-1])  # A key that nothing has keeps the array from being empty.
 
     def _keys(self, views: Contexts) -> np.ndarray:
-        """One integer for each distinct view in a cell where words can be joined with it."""
-        numbers, present = ranges_of(self._tries.cells(views), self._cells)
+        """One integer for each distinct view in a nest where words can be joined with it."""
+        numbers, present = ranges_of(self._tries.nests(views), self._nests)
         return distinct((numbers << 2 * _BITS | views.left << _BITS | views.right)[present > 0])
 
     def _join(self, keys: np.ndarray) -> np.ndarray:
-        """Join each context with every word in its cell."""
-        cells, left, right = keys >> 2 * _BITS, keys >> _BITS & _CODE, keys & _CODE
+        """Join each context with every word in its nest."""
+        nests, left, right = keys >> 2 * _BITS, keys >> _BITS & _CODE, keys & _CODE
         parts, size = [], 0
-        for i, j in spread_in_chunks(self._firsts[cells], self._sizes[cells]):
-            joined = cells[i] << 2 * _BITS | self._classes.join(right[i], self._words.right[j])
+        for i, j in spread_in_chunks(self._firsts[nests], self._sizes[nests]):
+            joined = nests[i] << 2 * _BITS | self._classes.join(right[i], self._words.right[j])
             joined = distinct(joined | self._classes.join(left[i], self._words.left[j]) << _BITS)
             parts.append(joined[~_among(joined, self._found)])
             size += len(parts[-1])
@@ -85,7 +85,7 @@ class Closure:
 
     def generalise_words(self) -> Contexts:
         """The rules that the words alone give."""
-        useful = np.ones(len(self._cells), bool)
+        useful = np.ones(len(self._nests), bool)
         for codes in self._words[3:] if len(useful) else ():
             lowest, highest = (
                 f.reduceat(codes >> 1, self._firsts) for f in (np.minimum, np.maximum)

@@ -1,7 +1,7 @@
 """Contexts as places in two tries, read outward from a change to the left and to the right.
 
-A *cell* is a change with a node on each side. A rule lives in one cell, with a code for what
-comes next on each side. A site in a word shows itself to every cell along its two paths.
+A *nest* is a change with a node on each side. A rule lives in one nest, with a code for what
+comes next on each side. A site in a word shows itself to every nest along its two paths.
 """
 
 from collections import defaultdict
@@ -10,15 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import CHUNK, number_rows, ranges_of, run_starts, spread, spread_in_chunks
-from pyp_jax.mgl.classes import END, segment_code
-from pyp_jax.phonology.changes import Change, Kind
+from pyp_jax.mgl.natural_classes import END, segment_code
+from pyp_jax.morphology.change import Sites
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import (
+    CHUNK,
+    number_rows,
+    ranges_of,
+    run_starts,
+    spread,
+    spread_in_chunks,
+)
 
 _RADIX = 1 << 21  # More than any character.
 
 
 class Contexts(NamedTuple):
-    """Rules, or what sites show to cells: a column for each part."""
+    """Rules, or what sites show to nests: a column for each part."""
 
     change: np.ndarray
     left_node: np.ndarray
@@ -35,49 +43,8 @@ class Contexts(NamedTuple):
         return Contexts(*map(np.concatenate, zip(self, *others, strict=True)))
 
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
-        """`number_rows`, in the order of cells."""
+        """`number_rows`, in the order of nests."""
         return number_rows(self.left_node, self.right_node, self.change, self.left, self.right)
-
-
-class Sites(NamedTuple):
-    """Places where a target occurs: the row, the target's number, and its extent in the text."""
-
-    row: np.ndarray
-    target: np.ndarray
-    start: np.ndarray
-    stop: np.ndarray
-
-
-class Text:
-    """Coded words end to end, with zeros between and around them."""
-
-    def __init__(self, words: Sequence[str]) -> None:
-        joined = "\0\0" + "\0".join(words) + "\0\0"
-        self.segments = np.frombuffer(joined.encode("utf-32-le"), "<i4").astype(np.int64)
-        self.lengths = np.fromiter(map(len, words), np.int64, len(words))
-        self.stops = (self.lengths + 1).cumsum() + 1
-        self.starts = self.stops - self.lengths
-
-    def _spells(self, starts: np.ndarray, sequence: str) -> np.ndarray:
-        """The positions in `starts` at which the text goes on with the sequence."""
-        kept = np.arange(len(starts))
-        for offset, character in enumerate(sequence):
-            kept = kept[self.segments[starts[kept] + offset] == ord(character)]
-        return kept
-
-    def sites(self, targets: Sequence[Change]) -> Sites:
-        """Every occurrence of each target: by target, then by row, then from the left."""
-        parts = [(np.zeros(0, np.int64),) * 4]
-        for number, (old, _, kind, ending, _) in enumerate(targets):
-            rows = np.flatnonzero(self.lengths >= len(old) + len(ending))
-            rows = rows[self._spells(self.stops[rows] - len(ending), ending)] if ending else rows
-            starts = self.stops[rows] - len(old) if kind == Kind.SUFFIX else self.starts[rows]
-            if kind == Kind.INFIX:
-                owners, starts = spread(starts, self.lengths[rows] - len(old) - len(ending) + 1)
-                rows = rows[owners]
-            kept = self._spells(starts, old)
-            parts.append((rows[kept], kept * 0 + number, starts[kept], starts[kept] + len(old)))
-        return Sites(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Path(NamedTuple):
@@ -161,8 +128,8 @@ class Tries(NamedTuple):
     right: Trie
     changes: int
 
-    def cells(self, contexts: Contexts) -> np.ndarray:
-        """A key for each context's cell, ascending in the order of `Contexts.distinct`."""
+    def nests(self, contexts: Contexts) -> np.ndarray:
+        """A key for each context's nest, ascending in the order of `Contexts.distinct`."""
         nodes = contexts.left_node * len(self.right.parents) + contexts.right_node
         return nodes * self.changes + contexts.change
 
@@ -176,28 +143,28 @@ class Tries(NamedTuple):
     def views_of_sites(
         self, text: Text, sites: Sites, change: np.ndarray
     ) -> tuple[np.ndarray, Contexts]:
-        """What each site shows to the cells of a given change, and which site it is."""
+        """What each site shows to the nests of a given change, and which site it is."""
         return self._cross(self.left.descend(text, sites), self.right.descend(text, sites), change)
 
     def views_of_rules(self, rules: Contexts) -> tuple[np.ndarray, Contexts]:
-        """What each rule shows to its own cell and those above it, and which rule it is."""
+        """What each rule shows to its own nest and those above it, and which rule it is."""
         left = self.left.ascend(rules.left_node, rules.left)
         return self._cross(left, self.right.ascend(rules.right_node, rules.right), rules.change)
 
     def views_for_rules(
         self, text: Text, sites: Sites, rules: Contexts
     ) -> tuple[np.ndarray, Contexts]:
-        """What each site shows to every cell that has one of the rules, and which site it is."""
+        """What each site shows to every nest that has one of the rules, and which site it is."""
         owners, views = self.views_of_sites(text, sites, np.zeros_like(sites.row))
-        cells = np.sort(self.cells(rules))
-        nodes, changes = np.divmod(cells[run_starts(cells)], self.changes)
-        i, j = spread(*ranges_of(self.cells(views) // self.changes, nodes))
+        nests = np.sort(self.nests(rules))
+        nodes, changes = np.divmod(nests[run_starts(nests)], self.changes)
+        i, j = spread(*ranges_of(self.nests(views) // self.changes, nodes))
         return owners[i], views.take(i)._replace(change=changes[j])
 
     def matches(
         self, rules: Contexts, masks: np.ndarray, views: Contexts, view_masks: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each rule with each view in its cell that it admits, by rule, in chunks.
+        """Each rule with each view in its nest that it admits, by rule, in chunks.
 
         Args:
             rules: In any order.
@@ -205,15 +172,15 @@ class Tries(NamedTuple):
             views: In the order of `Contexts.distinct`.
             view_masks: The mask of each of their codes.
         """
-        cells = self.cells(views)
+        nests = self.nests(views)
         # Views that are alike on the left are tested there as one.
-        firsts = np.flatnonzero(run_starts(cells) | run_starts(views.left))
-        sizes = np.diff(firsts, append=len(cells))
+        firsts = np.flatnonzero(run_starts(nests) | run_starts(views.left))
+        sizes = np.diff(firsts, append=len(nests))
         left = _admitted(masks[rules.left], view_masks[views.left[firsts]])
         right = _admitted(masks[rules.right], view_masks[views.right])
-        for pairs in spread_in_chunks(*ranges_of(self.cells(rules), cells[firsts])):
+        for pairs in spread_in_chunks(*ranges_of(self.nests(rules), nests[firsts])):
             i, runs = left(*pairs)
-            if len(firsts) == len(cells):
+            if len(firsts) == len(nests):
                 yield right(i, runs)
                 continue
             # Each rule's views stay in one chunk.

@@ -6,11 +6,11 @@ from itertools import product
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import number_rows, ranges_of, spread
-from pyp_jax.mgl.classes import Classes
 from pyp_jax.mgl.contexts import Contexts, Tries
-from pyp_jax.phonology.changes import Change
-from pyp_jax.phonology.repairs import Phonology
+from pyp_jax.mgl.natural_classes import NaturalClasses
+from pyp_jax.morphology.change import Change
+from pyp_jax.morphology.repairs import Phonology
+from pyp_jax.runtime.arrays import number_rows, ranges_of, spread
 
 
 class Copier:
@@ -25,10 +25,10 @@ class Copier:
         changes: Sequence[Change],
         targets: np.ndarray,
         tries: Tries,
-        classes: Classes,
+        classes: NaturalClasses,
         phonology: Phonology,
     ) -> None:
-        self._new = [phonology.prepared(change).new for change in changes]
+        self._new = [phonology.prepared(change).focus.new for change in changes]
         self._targets, self._phonology = targets, phonology
         self._left, self._right = tries.left.literals(), tries.right.literals()
         self._members = cache(lambda code: classes.members(code >> 1) or [""])

@@ -1,23 +1,22 @@
 """Learning rules from pairs, and scoring them under any weighting of the pairs."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
-from pyp_jax.mgl.arrays import number_rows
-from pyp_jax.mgl.classes import Classes, number_masks, with_ends
 from pyp_jax.mgl.closure import Closure
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.contexts import Contexts
 from pyp_jax.mgl.doppelgangers import Copier
 from pyp_jax.mgl.impugnment import impugn
+from pyp_jax.mgl.natural_classes import number_masks, with_ends
 from pyp_jax.mgl.support import supported
 from pyp_jax.mgl.tally import Tally
 from pyp_jax.mgl.training import Training
-from pyp_jax.phonology.changes import Pair
-from pyp_jax.phonology.repairs import Phonology
+from pyp_jax.runtime.arrays import number_rows
+from pyp_jax.runtime.cache import Arrays
 
 
 class Levels(NamedTuple):
@@ -40,33 +39,34 @@ class Grammar:
 
     Attributes:
         training: The indexed pairs.
+        levels: For the confidences.
+        weights: How much each pair counts.
         rules: Those without hits are kept, since they can impugn others.
         copied: Whether each rule is a doppelgänger, or was generalised from one.
-        tally: Counts the rules.
     """
 
     def __init__(
         self,
-        pairs: Sequence[Pair],
-        classes: Classes,
-        phonology: Phonology | None = None,
+        training: Training,
         doppelgangers: bool = False,
         levels: Levels = Levels(),  # noqa: B008
+        weights: Float[np.ndarray, " rows"] | None = None,
+        stored: Arrays | None = None,
     ) -> None:
-        """Learn.
+        """Learn the rules, or take them from what `arrays` once gave for these pairs."""
+        self.training, self.levels = training, levels
+        self.weights = np.ones(len(training.pairs)) if weights is None else weights
+        if stored:
+            training.classes.adopt(stored["natural_classes"])
+            self.rules = Contexts(*(stored[name].astype(np.int64) for name in Contexts._fields))
+            self.copied = stored["copied"].astype(bool)
+        else:
+            self.rules, self.copied = self._learn(doppelgangers)
 
-        Args:
-            pairs: Coded words. Their order makes no difference.
-            classes: Made from the segments' features. Grammars may share it.
-            phonology: Applied to every output.
-            doppelgangers: Whether to copy rules to rival changes.
-            levels: For the confidences.
-        """
-        phonology = phonology or Phonology()
-        self.levels = levels
-        self.training = training = Training(pairs, classes, phonology)
-        closure = Closure(training.tries, training.classes, training.own_views[1])
-        own = new = closure.generalise_words()
+    def _learn(self, doppelgangers: bool) -> tuple[Contexts, np.ndarray]:
+        training, phonology = self.training, self.training.phonology
+        closure = Closure(training.tries, training.classes, training.attested_views[1])
+        original = new = closure.generalise_words()
         borrowed = []
         if doppelgangers and (phonology.illegal or phonology.repairs):
             copier = Copier(
@@ -76,11 +76,20 @@ class Grammar:
                 copies = copier.copies(new)
                 new = closure.generalise_rules(copies)
                 borrowed += [copies, new]
-        rules = own.followed_by(*borrowed)
+        rules = original.followed_by(*borrowed)
         kept, numbers = self.in_order(rules)
-        self.rules = rules.take(kept)
-        self.copied = np.bincount(numbers[len(own.change) :], minlength=len(kept)) > 0
-        self.tally = Tally(training, self.rules)
+        copied = np.bincount(numbers[len(original.change) :], minlength=len(kept)) > 0
+        return rules.take(kept), copied
+
+    def arrays(self) -> Arrays:
+        """The rules, for a saved model."""
+        masks = self.training.classes.masks
+        return self.rules._asdict() | {"copied": self.copied, "natural_classes": masks}
+
+    @cached_property
+    def tally(self) -> Tally:
+        """Counts the rules."""
+        return Tally(self.training, self.rules)
 
     def in_order(self, rules: Contexts) -> tuple[np.ndarray, np.ndarray]:
         """`number_rows` for rules. Codes are numbered as they were met, so their masks decide."""
@@ -93,11 +102,12 @@ class Grammar:
         A rule that a column's words would not have given has no hits there. Repairs and
         doppelgängers are those of the whole lexicon.
         """
-        hits, scope = self.tally.count(weights.astype(float))
+        # Shares of words must add up to whole numbers, which choose a row of Student's table.
+        hits, scope = (c.round(9, out=c) for c in self.tally.count(weights.astype(float)))
         if not (weights > 0).all():
-            own = np.flatnonzero(~self.copied)
+            original = np.flatnonzero(~self.copied)
             absent = np.zeros(hits.shape, bool)
-            absent[own] = ~supported(self.training, self.rules.take(own), weights > 0)
+            absent[original] = ~supported(self.training, self.rules.take(original), weights > 0)
             hits[absent], scope[absent] = 0, np.nan
         confidence = lower_limit(hits, scope, self.levels.confidence)
         if self.levels.impugnment is not None:
@@ -107,5 +117,5 @@ class Grammar:
 
     @cached_property
     def scores(self) -> Scores:
-        """The scores with every row counted once."""
-        return self.score(np.ones((len(self.training.pairs), 1)))
+        """The scores under the pairs' own weights."""
+        return self.score(self.weights[:, None])

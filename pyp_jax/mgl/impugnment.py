@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import run_starts, spread_in_chunks
-from pyp_jax.mgl.classes import with_ends
 from pyp_jax.mgl.confidence import student_table, upper_limit_outside
 from pyp_jax.mgl.contexts import Contexts, gathered
+from pyp_jax.mgl.natural_classes import with_ends
 from pyp_jax.mgl.reduce import reduce_pairs
 from pyp_jax.mgl.training import Training
+from pyp_jax.runtime.arrays import run_starts, spread_in_chunks
 
 _TIER = 200_000  # Rules.
 

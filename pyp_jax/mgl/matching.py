@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import ranges_of
-from pyp_jax.mgl.classes import pack
-from pyp_jax.mgl.contexts import Sites, Text
+from pyp_jax.mgl.natural_classes import pack
 from pyp_jax.mgl.patterns import ONE, REPEATED, SLOTS, UNUSED, Inventory, Patterns, Sides
-from pyp_jax.phonology.changes import Change
+from pyp_jax.morphology.change import Change, Sites, find_sites
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import ranges_of
 
 _WORDS_AT_ONCE = 1 << 16  # Of 64 sites each, over all the rules and places in a chunk.
 
@@ -109,8 +109,8 @@ def surroundings(
     text: Text, targets: Sequence[Change], inventory: Inventory
 ) -> Iterator[tuple[int, Surroundings]]:
     """The number and the surroundings of each target that occurs in a text."""
-    sites = text.sites(targets)
+    sites = find_sites(targets, text)
     starts, sizes = ranges_of(np.arange(len(targets)), sites.target)
     for number in np.flatnonzero(sizes).tolist():
-        own = slice(starts[number], starts[number] + sizes[number])
-        yield number, Surroundings(text, Sites(*(column[own] for column in sites)), inventory)
+        some = sites.take(slice(starts[number], starts[number] + sizes[number]))
+        yield number, Surroundings(text, some, inventory)

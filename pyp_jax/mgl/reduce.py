@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import run_starts
+from pyp_jax.runtime.arrays import run_starts
 
 JAX_FROM = 4_000_000
 """The number of pairs times weightings from which JAX is used, for several weightings."""

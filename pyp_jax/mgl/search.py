@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import rel_entr
 
 from pyp_jax.mgl.alignment import generalise
-from pyp_jax.mgl.arrays import run_starts
-from pyp_jax.mgl.classes import pack
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.matching import Surroundings, count, surroundings
+from pyp_jax.mgl.natural_classes import pack
 from pyp_jax.mgl.patterns import CONSONANTS, ONE, REPEATED, SLOTS, Inventory, Patterns, Sides
 from pyp_jax.mgl.training import Training
+from pyp_jax.runtime.arrays import run_starts
 
 _LEVEL = 75
 _COMMON = 0.05  # The share of words from which a change may apply anywhere, as a default.
@@ -176,7 +176,7 @@ def search(
     training: Training, starts: Patterns, inventory: Inventory, effort: Effort, seed: int
 ) -> Found:
     """The rules of every change that two or more words have, starting from some known ones."""
-    words = np.bincount(training.own_changes, minlength=len(training.changes))
+    words = np.bincount(training.attested_changes, minlength=len(training.changes))
     shares = np.sqrt(words * (words > 1)).clip(max=4)
     trials = np.minimum(effort.trials, np.ceil(_TRIALS_IN_ALL * shares / max(shares.sum(), 1)))
     common = np.flatnonzero(words > _COMMON * len(training.pairs))

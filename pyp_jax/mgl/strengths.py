@@ -40,7 +40,9 @@ def strength(score: Score, grammar: Grammar, scores: Scores, tokens: np.ndarray)
         case "type_frequency":
             return hits
         case "length_weighted":
-            lengths = np.array([len(c.old + c.new) for c in grammar.training.changes], int)
+            lengths = np.array(
+                [len(c.focus.old + c.focus.new) for c in grammar.training.changes], int
+            )
             return lower_limit(hits, scope, 75) * 1.2 ** lengths[grammar.rules.change, None]
     token_hits, token_scope = grammar.tally.count(tokens)
     if score == "token_frequency":

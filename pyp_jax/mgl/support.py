@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import run_starts
-from pyp_jax.mgl.classes import ANYTHING, END, with_ends
 from pyp_jax.mgl.contexts import Contexts
+from pyp_jax.mgl.natural_classes import ANYTHING, END, with_ends
 from pyp_jax.mgl.training import Training
+from pyp_jax.runtime.arrays import run_starts
 
 
 def _in_any(samples: np.ndarray, starts: np.ndarray, condition: np.ndarray) -> np.ndarray:
@@ -32,7 +32,7 @@ def supported(training: Training, rules: Contexts, present: np.ndarray) -> np.nd
     classes, samples = training.classes, present.shape[1]
     masks = with_ends(classes.masks)
     packed = np.packbits(np.pad(present, ((0, 0), (0, -samples % 64))), 1)
-    rows, views = training.own_views
+    rows, views = training.attested_views
     kept, bins = views.distinct()
     seen = np.zeros((len(kept), packed.shape[1] // 8), np.uint64)
     np.bitwise_or.at(seen, bins, np.ascontiguousarray(packed).view(np.uint64)[rows])
@@ -49,19 +49,19 @@ def supported(training: Training, rules: Contexts, present: np.ndarray) -> np.nd
         inside, owners = seen[j], i[starts]
         some = partial(_in_any, inside, starts)
         made = np.bitwise_or.reduceat(inside, starts)
-        for own, shown in (
+        for codes, shown in (
             (rules.left[owners], views.left[j]),
             (rules.right[owners], views.right[j]),
         ):
-            closed = np.flatnonzero(own == END)
-            if len(closed) == len(own):
+            closed = np.flatnonzero(codes == END)
+            if len(closed) == len(codes):
                 continue
             side = np.zeros_like(made)
             for digit in digits[shown].T.astype(bool):
                 side |= some(digit) & some(~digit)
-            for bit, (ruled, had) in enumerate(zip(bits[own].T, bits[shown].T, strict=True)):
+            for bit, (ruled, had) in enumerate(zip(bits[codes].T, bits[shown].T, strict=True)):
                 # With no class, where the word ends says nothing.
-                excused = ruled | ((own == ANYTHING) & (bit == 0))
+                excused = ruled | ((codes == ANYTHING) & (bit == 0))
                 side[~excused] &= some(~had)[~excused]
             side[closed] = ~np.uint64(0)
             made &= side

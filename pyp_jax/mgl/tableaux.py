@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import number_rows, run_starts
-from pyp_jax.mgl.contexts import Text
 from pyp_jax.mgl.matching import surroundings, unpack
 from pyp_jax.mgl.patterns import Inventory, Patterns
-from pyp_jax.phonology.changes import Change
+from pyp_jax.morphology.change import Change
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import number_rows, run_starts
 
 Weighting = Literal["maxent", "gla"]
 

@@ -4,25 +4,26 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import number_rows, ranges_of, run_starts, spread, spread_in_chunks
-from pyp_jax.mgl.classes import contains, with_ends
 from pyp_jax.mgl.contexts import Contexts, gathered
+from pyp_jax.mgl.natural_classes import contains, with_ends
 from pyp_jax.mgl.reduce import lookup, reduce_pairs
 from pyp_jax.mgl.training import Training
+from pyp_jax.morphology.change import find_sites
+from pyp_jax.runtime.arrays import number_rows, ranges_of, run_starts, spread, spread_in_chunks
 
 
-def _bins(views: Contexts, rows: np.ndarray, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _bins(views: Contexts, rows: np.ndarray, nests: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number views so that those with one number count for just the same rules.
 
     A rule applies at the leftmost site that fits, so a view is told apart by what it shows and
-    by what its row's earlier sites showed to the same cell.
+    by what its row's earlier sites showed to the same nest.
 
     Returns:
         The number of each view, and the view that its row showed before it, or -1.
     """
     numbers = views.distinct()[1]
     earlier = np.full(len(rows), -1)
-    groups = number_rows(cells, rows)[1]
+    groups = number_rows(nests, rows)[1]
     repeated = np.flatnonzero(np.bincount(groups)[groups] > 1)
     repeated = repeated[np.argsort(groups[repeated], kind="stable")]
     later = np.flatnonzero(~run_starts(groups[repeated]))
@@ -46,7 +47,7 @@ class Tally:
 
     def __init__(self, training: Training, rules: Contexts) -> None:
         text, tries = training.text, training.tries
-        sites = text.sites(training.targets)
+        sites = find_sites(training.targets, text)
         owners, views = tries.views_for_rules(text, sites, rules)
         rows = sites.row[owners]
 
@@ -55,7 +56,7 @@ class Tally:
         positions = sites.start[owners[kept]] - text.starts[rows[kept]]
         right = training.are_right(rows[kept], views.change[kept], positions)
 
-        bins, earlier = _bins(views, rows, tries.cells(views))
+        bins, earlier = _bins(views, rows, tries.nests(views))
         order = np.argsort(bins)
         self._bins, self._rows, self._right = bins[order], rows[order], right[cases[order]]
         samples = order[run_starts(self._bins)]

@@ -12,8 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from pyp_jax.mgl.arrays import run_starts
 from pyp_jax.mgl.tableaux import NOISE, Tableaux
+from pyp_jax.runtime.arrays import run_starts
 from pyp_jax.runtime.devices import padded_size
 
 _STEPS, _FURTHER_STEPS = 400, 80  # For the lexicon, and from its weights to a sample's.
@@ -41,9 +41,9 @@ class Evidence(NamedTuple):
     rule: Any
 
     @classmethod
-    def of(cls, table: Tableaux, right: np.ndarray, replicates: int, seed: int) -> "Evidence":
-        """The lexicon, and then that many bootstrap samples of it."""
-        rng, firsts = np.random.default_rng(seed), run_starts(table.word)
+    def of(cls, table: Tableaux, right: np.ndarray, weights: np.ndarray) -> "Evidence":
+        """The words of some tableaux, under each column of the words' weights."""
+        rng, firsts = np.random.default_rng(0), run_starts(table.word)
         starts, word = np.flatnonzero(firsts), firsts.cumsum() - 1
         # A word's key is a sum of its derivations' keys, each a scrambled sum of its rules' keys.
         salts = rng.integers(1 << 63, size=table.rule.max() + 2, dtype=np.uint64)
@@ -51,14 +51,15 @@ class Evidence(NamedTuple):
         keys += salts[-1] * right
         keys = np.add.reduceat((keys ^ keys >> 29) * (keys | 1), starts)
         learnable = np.flatnonzero(np.logical_or.reduceat(right, starts))
-        _, kept, counts = np.unique(keys[learnable], return_index=True, return_counts=True)
-        samples = rng.multinomial(counts.sum(), counts / counts.sum(), replicates)
+        _, kept, merged = np.unique(keys[learnable], return_index=True, return_inverse=True)
+        counts = np.zeros((len(kept), weights.shape[1]), np.float32)
+        np.add.at(counts, merged, weights[table.word[starts[learnable]]])
         numbers = np.full(len(starts), -1)
         numbers[np.sort(learnable[kept])] = np.arange(len(kept))
         used = numbers[word] >= 0
         entries = used[table.derivation]
         return cls(
-            np.vstack([counts, samples]).T[np.argsort(kept)].astype(np.float32),
+            counts[np.argsort(kept)],
             numbers[word[used]],
             right[used],
             (used.cumsum() - 1)[table.derivation[entries]],

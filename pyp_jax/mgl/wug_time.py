@@ -1,19 +1,20 @@
 """Wug-time learning: a wug, taken as one more example of a change, suggests rules of its own."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import ranges_of, run_starts, spread
 from pyp_jax.mgl.closure import are_rules
 from pyp_jax.mgl.confidence import lower_limit
-from pyp_jax.mgl.contexts import Contexts, Sites, Text
+from pyp_jax.mgl.contexts import Contexts
 from pyp_jax.mgl.grammar import Grammar, Scores
 from pyp_jax.mgl.impugnment import impugn
 from pyp_jax.mgl.tally import Tally
-from pyp_jax.mgl.testing import Outputs
-from pyp_jax.phonology.changes import Kind
+from pyp_jax.mgl.wug_test import Outputs
+from pyp_jax.morphology.change import find_sites
+from pyp_jax.morphology.places import ANYWHERE
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import ranges_of, run_starts, spread
 
 
 class Inventions(NamedTuple):
@@ -32,13 +33,13 @@ class Inventions(NamedTuple):
     tally: Tally
 
 
-def invent(grammar: Grammar, wugs: Sequence[str], ordinary: Outputs) -> Inventions:
+def invent(grammar: Grammar, text: Text, ordinary: Outputs) -> Inventions:
     """Join each wug with the rules of each change, at the ordinary site or else the first.
 
     The wugs must have only the grammar's segments.
     """
-    training, text, (hits, _, confidence) = grammar.training, Text(wugs), grammar.scores
-    sites, changes = text.sites(training.targets), len(training.changes)
+    training, (hits, _, confidence) = grammar.training, grammar.scores
+    sites, changes = find_sites(training.targets, text), len(training.changes)
     at, change = spread(*ranges_of(sites.target, training.target_of))
     wug, position = sites.row[at], (sites.start - text.starts[sites.row])[at]
 
@@ -49,15 +50,15 @@ def invent(grammar: Grammar, wugs: Sequence[str], ordinary: Outputs) -> Inventio
     to_beat = np.append(confidence[ordinary.rule[made, 0], 0], 0)[np.where(found, row, -1)]
     first = np.zeros(len(keys), bool)
     first[np.unique(keys, return_index=True)[1]] = True
-    infix = np.array([c.kind == Kind.INFIX for c in training.changes], bool)[change]
+    infix = np.array([c.focus.place == ANYWHERE for c in training.changes], bool)[change]
     inside = (position > 0) & (sites.stop[at] < text.stops[wug])
     tried = np.flatnonzero(np.where(found, position == old_position, first & (inside | ~infix)))
 
     tries, old = training.tries, grammar.rules.take(hits[:, 0] > 0)
-    owners, seen = tries.views_of_sites(text, Sites(*(c[at[tried]] for c in sites)), change[tried])
+    owners, seen = tries.views_of_sites(text, sites.take(at[tried]), change[tried])
     views = tries.views_of_rules(old)[1]
     views = views.take(views.distinct()[0])
-    i, j = spread(*ranges_of(tries.cells(seen), tries.cells(views)))
+    i, j = spread(*ranges_of(tries.nests(seen), tries.nests(views)))
     join = training.classes.join
     joined = views.take(j)._replace(
         left=join(views.left[j], seen.left[i]), right=join(views.right[j], seen.right[i])
@@ -68,7 +69,7 @@ def invent(grammar: Grammar, wugs: Sequence[str], ordinary: Outputs) -> Inventio
     rules = joined.take(unique)
 
     tally = Tally(training, rules)
-    new_hits, new_scope = tally.count(np.ones((len(training.pairs), 1)))
+    new_hits, new_scope = tally.count(grammar.weights[:, None])
     limits = lower_limit(new_hits, new_scope, grammar.levels.confidence)
     if (level := grammar.levels.impugnment) is not None:
         alive = hits[:, 0] > 0

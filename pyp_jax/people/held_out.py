@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.model import WUGS_AT_ONCE, Candidate, Query
+from pyp_jax.learners.model import WUGS_AT_ONCE, Answer, Query
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.people.entrants import by_name
 from pyp_jax.people.statistics import ALL, COLUMNS, compare, mean, resample
@@ -16,7 +16,7 @@ from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
 
-def _credit(found: list[Candidate], right: set[Word]) -> float:
+def _credit(found: list[Answer], right: set[Word]) -> float:
     """The chance of being right when choosing a best form."""
     top = max((candidate.score for candidate in found), default=0)
     best = [candidate.form in right for candidate in found if candidate.score == top]
@@ -73,7 +73,7 @@ def held_out(
             for start in range(0, len(tested), WUGS_AT_ONCE):
                 some = tested[start : start + WUGS_AT_ONCE]
                 for index, found in zip(
-                    some, model.forms([queries[i] for i in some], False), strict=True
+                    some, model.answer([queries[i] for i in some], False), strict=True
                 ):
                     credit[name][index] = _credit(found, right[queries[index]])
 

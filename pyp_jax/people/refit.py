@@ -1,14 +1,16 @@
 """Fitting the hybrid's weights to people's judgements, and what each source then contributes."""
 
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from contextlib import suppress
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from pyp_jax.learners.hybrid import Hybrid, weights_of
-from pyp_jax.learners.model import INTERVAL, Candidate, Model
-from pyp_jax.learners.sources import SOURCES
+from pyp_jax.learners.hybrid import Hybrid, HybridModel, blinded, reweighted, weights_of
+from pyp_jax.learners.model import INTERVAL, Model, Query
+from pyp_jax.learners.partitions import Partitioned
 from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.acceptability import Study, sample_weights, summarised
 from pyp_jax.people.judgements import OTHER_FORMS, Judgements
@@ -38,24 +40,40 @@ class Refit(NamedTuple):
     posterior: xr.Dataset
 
 
-def candidates_of(
+def _routes(model: Model, queries: list[Query]) -> list[tuple[HybridModel, list[int]]]:
+    """The parts of a hybrid, each with the positions of the queries that it answers."""
+    if not isinstance(model, Partitioned):
+        return [(cast(HybridModel, model), list(range(len(queries))))]
+    jobs = model.route(queries)
+    if max(Counter(at for some in jobs.values() for at in some).values(), default=0) > 1:
+        raise InputError(
+            "The lexicon has several cells. Choose one with --target-cell, or add a cell column."
+        )
+    return [(cast(HybridModel, model.parts[key]), some) for key, some in jobs.items()]
+
+
+def sources_of(
     model: Model, trials: pd.DataFrame, wugs: list[Wug]
-) -> dict[int, dict[str, Candidate]]:
-    """For the number of each wug that is not refused, its candidates by their keys."""
-    judged = trials.drop_duplicates(["query", "key"])
-    queries = judged["query"].tolist()
-    offers = (wugs[q]._replace(form=form) for q, form in zip(queries, judged["form"], strict=True))
-    result: dict[int, dict[str, Candidate]] = {}
-    for query, (_, _, found) in zip(queries, model.answers(offers, explain=False), strict=True):
-        if isinstance(found, InputError):
-            continue
-        if len({candidate.cell for candidate in found}) > 1:
-            raise InputError(
-                "The lexicon has several cells. Choose one with --target-cell, or add a "
-                "cell column."
-            )
-        ordered = sorted(found, key=lambda candidate: candidate.score)
-        result.setdefault(query, {}).update(("".join(c.form), c) for c in ordered)
+) -> dict[int, dict[str, np.ndarray]]:
+    """By the number of a wug and the key of a form, listed or judged: the values of the sources."""
+    owners, queries = [], []
+    for number, keys in trials.groupby("query")["key"].unique().items():
+        with suppress(InputError):
+            query = model.read(wugs[number]._replace(form=None))[0]
+            given = [key for key in keys if isinstance(key, str)]
+            queries += [query._replace(given=key) for key in [*given, None]]
+            owners += [number] * (len(given) + 1)
+    result: dict[int, dict[str, np.ndarray]] = defaultdict(dict)
+    for part, positions in _routes(model, queries):
+        for candidates, wanted in part.tables([queries[at] for at in positions]):
+            if not len(candidates):
+                continue
+            opinions, values = part.consult(candidates)
+            listed, run_together = opinions.listed(), candidates.wugs.sounds.run_together
+            for at, rows in wanted.items():
+                found, key = result[owners[positions[at]]], queries[positions[at]].given
+                for row in (row for row in rows if key or listed[row]):
+                    found[key or run_together(candidates.forms[row])] = values[row]
     return result
 
 
@@ -74,9 +92,9 @@ def study_of(model: Model, judgements: Judgements) -> Study:
         values = np.bincount(trials["item"], trials["value"])
 
     rows = [
-        (candidate.sources, number, query)
-        for query, found in candidates_of(model, trials, wugs).items()
-        for key, candidate in found.items()
+        (sources, number, query)
+        for query, found in sources_of(model, trials, wugs).items()
+        for key, sources in found.items()
         for number in [numbers.get((query, key), numbers.get((query, OTHER_FORMS), len(items)))]
         if number < len(items) or judgements.task == "production"
     ]
@@ -104,14 +122,16 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         judgements: From `read_judgements`, or what it reads.
         seed: For the sampler.
     """
-    if not isinstance(learner := model.learner, Hybrid):
+    if not isinstance(model.learner, Hybrid):
         raise InputError(f"Only hybrid has weights to fit to judgements, not {model.learner.name}.")
     judgements = read_study(judgements).judgements
-    model = learner.blinded(model, identity(judgements))
+    model = blinded(model, identity(judgements))
     study, before = study_of(model, judgements), weights_of(model)
-    spreads = np.append(1.0, np.full(len(SOURCES) - 1, _BETWEEN_STUDIES))
+    names = before["sources"].tolist()
+    spreads = np.append(1.0, np.full(len(names) - 1, _BETWEEN_STUDIES))
     log.info("Fitting the weights to %s ...", judgements.name)
-    prior = before | {"covariance": before["covariance"] + np.diag(spreads**2)}
+    prior = {name: before[name] for name in ("weights", "decisiveness")}
+    prior["covariance"] = before["covariance"] + np.diag(spreads**2)
     posterior = sample_weights([study], prior, seed)
     draws, fitted = posterior["weights"], summarised(posterior)
     if complaint(*(figures := r_hat_and_ess(draws))):
@@ -120,15 +140,15 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
     parts = study.sources[study.item < len(study.values)] * fitted["weights"]
     shares = ((parts - parts.mean(0)).T @ parts.sum(1)).round(9) + 0.0
     low, high = np.quantile(draws, INTERVAL, (0, 1))
-    summary = {"source": SOURCES, "before": before["weights"], "weight": fitted["weights"]}
+    summary = {"source": names, "before": before["weights"], "weight": fitted["weights"]}
     summary |= {"low": low, "high": high, "share": shares / (shares.sum() or np.nan)}
     coordinates = {
         "chain": range(len(draws)),
         "draw": range(draws.shape[1]),
-        "source": list(SOURCES),
+        "source": names,
     }
     return Refit(
-        learner.reweighted(model, fitted),
+        reweighted(model, fitted | {"seen": np.append(before["seen"], identity(judgements))}),
         pd.DataFrame(summary),
         xr.Dataset(
             {

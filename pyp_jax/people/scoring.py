@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from pyp_jax.learners.hybrid import blinded, propensity
 from pyp_jax.learners.model import Model
-from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wug, cell_columns, form_key, read_form, read_wug
+from pyp_jax.morphology.analysis import analyse, classes_of
+from pyp_jax.morphology.candidates import propose
 from pyp_jax.people.judgements import OTHER_FORMS
-from pyp_jax.phonology.coding import Code
-from pyp_jax.phonology.parts import split_pairs
 from pyp_jax.runtime.errors import InputError
 
 _REGULAR_SHARE = 2 / 3
@@ -59,17 +59,15 @@ def regular_pairs(pairs: Sequence[tuple[str, str]], lexicon: Lexicon) -> set[tup
     for wug, form in pairs:
         with suppress(InputError):
             words[wug, form] = read_wug(wug, lexicon)[0], read_form(form, wug, lexicon)
-    known = list(zip(lexicon.bases, lexicon.forms, strict=True))
-    segments = {segment for pair in words.values() for word in pair for segment in word}
-    encode = Code([*lexicon.features.rows, *sorted(segments - lexicon.features.rows.keys())]).encode
-    coded = [(encode(base), encode(form)) for base, form in [*known, *words.values()]]
-    changes = [pair.change for pair in split_pairs(coded)[0]]
-    votes = Counter(zip(changes, (label == largest for label in labels), strict=False))
-    return {
-        pair
-        for pair, change in zip(words, changes[len(known) :], strict=True)
-        if votes[change, True] > votes[change, False]
-    }
+    regular = set()
+    for analysis in analyse(lexicon).values():
+        candidates = propose(analysis, [base for base, _ in words.values()])
+        is_regular = np.array(analysis.class_of_change) == largest
+        is_regular = candidates.has(is_regular[candidates.derivations.change])
+        for number, (pair, (_, segments)) in enumerate(words.items()):
+            if is_regular[candidates.matching(number, "".join(segments))].any():
+                regular.add(pair)
+    return regular
 
 
 def _scores(model: Model, asked: Sequence[Wug]) -> dict[Wug, list[float]]:
@@ -125,10 +123,10 @@ def opinion_of(model: Model, forms: Sequence[Wug], study: str, with_totals: bool
         study: The judgements' `identity`.
         with_totals: Whether the forms that are not listed matter too.
     """
-    model = model.learner.blinded(model, study)
+    model = blinded(model, study)
 
     def both(score: float) -> tuple[float, float]:
-        return score, model.propensity(score)
+        return score, propensity(model, score)
 
     given = _scores(model, [form for form in forms if form.form != OTHER_FORMS])
     listed = np.array([both(max(given.get(form, [np.nan]))) for form in forms])

@@ -1,5 +1,6 @@
 """Features for IPA segments, from a table of letters and diacritics."""
 
+import re
 import unicodedata
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,7 @@ from pyp_jax.phonology.stress import unstressed
 Values = dict[str, int]
 """By feature: 1, 0, or -1 for unspecified."""
 
+_VOWEL_NAME = re.compile("VOWEL|JUNGSEONG|HEBREW POINT|ARABIC (FATHA|DAMMA|KASRA|SUKUN)|R ALEF$")
 _OTHER_VOWEL_LETTERS = frozenset("аеиоуыэюяієъәөүұαεηιουωაეიოუաեէըիոօ")
 _SIGNS = {"+": 1, "-": 0, "0": -1}
 _ALIASES = str.maketrans(
@@ -109,4 +111,6 @@ def sounds_like_vowel(segment: str) -> bool:
     letter = unicodedata.normalize("NFD", unstressed(segment).lower())
     if letter[:1] in _OTHER_VOWEL_LETTERS:
         return "\u0306" not in letter
-    return (describe(segment) or {}).get("syl") == 1
+    if (values := describe(segment)) is not None:
+        return values["syl"] == 1
+    return bool(_VOWEL_NAME.search(unicodedata.name(letter[:1] or " ", "")))

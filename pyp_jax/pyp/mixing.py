@@ -12,8 +12,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from pyp_jax.runtime.arrays import among_listed
+
 if TYPE_CHECKING:
-    from jaxtyping import Float, Int
+    from jaxtyping import Bool, Float, Int
 
 Likelihood = Literal["tempered", "whole", "per-symbol"]
 
@@ -147,7 +149,12 @@ class Mixer:
         return 1 / symbols[:, None] if self._likelihood == "per-symbol" else np.ones((1, 1))
 
     def mix(
-        self, evidence: Evidence, table: Shares, outcomes: int, ends: tuple[float, ...] | None
+        self,
+        evidence: Evidence,
+        table: Shares,
+        outcomes: int,
+        ends: tuple[float, ...] | None,
+        listed: Bool[np.ndarray, " outcomes"] | None = None,
     ) -> Mixture:
         """Score outcomes, among the classes that each word has shares of.
 
@@ -156,6 +163,7 @@ class Mixer:
             table: An outcome with no entry scores 0.
             outcomes: How many there are.
             ends: The quantiles that end an interval. Without them the bounds are NaN.
+            listed: If given, the bounds are those of `among_listed`. Outcomes go word by word.
         """
         bounds = np.full((outcomes, 2), 0.0 if ends else np.nan)
         if not len(table.words):
@@ -179,6 +187,8 @@ class Mixer:
         if not ends:
             return Mixture(parts, scores, bounds)
 
+        word_of = np.zeros(outcomes, int)
+        word_of[table.outcomes] = table.words
         by_pair = csr_array((table.shares, (pair_of, table.outcomes)), (len(keys), outcomes))
         firsts = np.searchsorted(owners, np.arange(0, owners[-1] + 1, _WORDS_AT_ONCE))
         ranks = (np.array(ends) * (_DRAWS - 1)).round().astype(int)
@@ -192,6 +202,8 @@ class Mixer:
             block = by_pair[some]
             present, columns = np.unique(block.indices, return_inverse=True)
             drawn = csr_array((block.data, columns, block.indptr)).T @ drawn
+            if listed is not None:
+                drawn = among_listed(drawn, listed[present, None], word_of[present])
             bounds[present] = np.sort(drawn)[:, ranks]
         # Rounded outward, since a score that no draw changes is computed by another route.
         return Mixture(parts, scores, (bounds * [1 - _ROUNDING, 1 + _ROUNDING]).clip(max=1))

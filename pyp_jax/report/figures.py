@@ -10,10 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, StrMethodFormatter
 
+from pyp_jax.learners.mgl import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
-from pyp_jax.learners.rules.model import MinimalGeneralizationModel
-from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.morphology.analysis import classes_of
 from pyp_jax.report.style import COLOURS, WIDTH, styled
 
 ROW = 0.19

@@ -6,15 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from pyp_jax.learners.coded import CodedWugs
-from pyp_jax.learners.rules.derivation import choose, settling
-from pyp_jax.learners.rules.model import MinimalGeneralizationModel
+from pyp_jax.learners.mgl import MinimalGeneralization, MinimalGeneralizationModel
+from pyp_jax.learners.rules.best_rule import strengths
+from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import read_wug
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.impugnment import least_upper_limits
 from pyp_jax.mgl.strengths import Score
-from pyp_jax.mgl.testing import Outputs
+from pyp_jax.mgl.wug_test import Outputs
 from pyp_jax.mgl.wug_time import invent
+from pyp_jax.morphology.analysis import analyse
+from pyp_jax.morphology.inflecting import inflect
+from pyp_jax.morphology.repairs import settling
+from pyp_jax.morphology.text import Text
 from pyp_jax.report.java_rules import Printer, rounded
 from pyp_jax.runtime.errors import InputError
 
@@ -28,6 +32,7 @@ SCORE_FILES: dict[str, Score] = {
     "rfrq": "token_confidence",
     "wbf": "token_weighted",
 }
+_KINDS = "suffix", "prefix", "infix"
 _LEVELS = (75, 90, 95)
 _CONTEXT = "form1||form2||A||B|Change||Pres|Pfeat|P||Q|Qfeat|Qres"
 _SUM_HEADER = f"form|pattern|{_CONTEXT}|scope|hits|reliability|confidence|related forms|exceptions"
@@ -46,13 +51,17 @@ def _text(header: str, lines: Sequence[str]) -> str:
 
 
 class JavaFiles:
-    """The text of each file, for a model and its test forms.
+    """The text of each file, for a learner, its input forms and its test forms.
 
     Attributes:
         refusals: Why each wug that cannot be scored is not.
     """
 
-    def __init__(self, model: MinimalGeneralizationModel, wugs: Sequence[str]) -> None:
+    def __init__(
+        self, learner: MinimalGeneralization, lexicon: Lexicon, wugs: Sequence[str]
+    ) -> None:
+        (analysis,) = analyse(lexicon, learner.options(lexicon)).values()
+        model = MinimalGeneralizationModel(learner, analysis, 0, {})
         self._model, self._wugs, (self._book,) = model, wugs, model.books
         self._grammar, self._printer = self._book.grammar, Printer(self._book)
         self.refusals, words = [], {}
@@ -62,10 +71,11 @@ class JavaFiles:
             except InputError as error:
                 self.refusals.append(str(error))
         self._indices = list(words)
-        self._coded = CodedWugs.of(list(words.values()), model.lexicon, model.learner.features)
+        sounds = analysis.sounds.with_words(words.values())
+        self._coded = Text(list(map(sounds.code.encode, words.values())), sounds)
 
     def _chosen(self, score: Score) -> Outputs:
-        outputs = choose(self._book, self._coded, self._model.strengths(self._book, score))
+        outputs = self._book.choose(self._coded, strengths(self._book, score))
         return Outputs(*(column[outputs.rule[:, 0] >= 0] for column in outputs))
 
     def _lines(
@@ -74,10 +84,9 @@ class JavaFiles:
         """Rows by wug and change, given some outputs, their mark, and their rules' fields."""
         rows = defaultdict(list)
         for (wugs, changes, positions, rules), mark, fields in parts:
-            with settling(self._coded.code):
-                forms = self._grammar.training.outputs(
-                    [self._coded.words[w] for w in wugs], changes, positions
-                )
+            known, phonology = self._grammar.training.changes, self._grammar.training.phonology
+            with settling(self._coded.sounds):
+                forms = inflect(known, self._coded, wugs, changes, positions, phonology)
             for wug, change, form, rule in zip(
                 wugs.tolist(), changes.tolist(), forms, rules[:, 0].tolist(), strict=True
             ):
@@ -98,7 +107,7 @@ class JavaFiles:
         grammar, outputs = self._grammar, self._chosen("confidence")
         sources: list[tuple] = [(outputs, grammar.rules, grammar.scores, grammar.tally, "", repr)]
         if self._model.learner.wug_time:
-            sources.append((*invent(grammar, self._coded.words, outputs), "W", rounded))
+            sources.append((*invent(grammar, self._coded, outputs), "W", rounded))
         parts = []
         for chosen, rules, scores, tally, mark, style in sources:
             numbers = np.unique(chosen.rule)
@@ -139,10 +148,10 @@ class JavaFiles:
             repairs = (f"\t{target} -> {result}" for target, result in self._model.repairs)
             lines = ["Phonological rules discovered: ", *repairs, ""]
         lines.append("Morphological changes:")
-        for old, new, kind, *_ in sorted({pair.change for pair in self._grammar.training.pairs}):
+        for old, new, place in (change.focus for change in self._model.analysis.changes):
             lines.append(
                 f"\t[{self._printer.write(old)}] -> [{self._printer.write(new)}]\t"
-                f"{kind.name.lower()}"
+                f"{_KINDS[place.landmark]}"
             )
         return "\n".join([*lines, "", ""])
 
@@ -157,7 +166,7 @@ class JavaFiles:
         )
         hits, scope, confidence = (values[numbers, 0] for values in grammar.scores)
         value = {
-            s: self._model.strengths(self._book, SCORE_FILES[s]).values[numbers, 0]
+            s: strengths(self._book, SCORE_FILES[s]).values[numbers, 0]
             for s in ("frq", "rfrq", "wbf", "wbl")
         }
         uppers, impugners = least_upper_limits(

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from pyp_jax.learners.rules.book import Rule, RuleBook, Side
+from pyp_jax.learners.rules.local import LocalRules, Rule, Side
 from pyp_jax.mgl.tally import Tally
 
 _LISTED = 19
@@ -23,13 +23,13 @@ def rounded(value: float) -> str:
 class Printer:
     """The fields that describe a rule, in each file's layout."""
 
-    def __init__(self, book: RuleBook) -> None:
+    def __init__(self, book: LocalRules) -> None:
         self.write = cache(book.write)
         self.members = cache(lambda k: f"[{', '.join(book.members(k))}]" if k else "")
         self._ranges = cache(
             lambda k: book.feature_values(book.ranges(k) if k else [], "[{low}-{high}]{name}")
         )
-        self._bases = [base for base, _ in book.lexicon.labels]
+        self._bases = [base for base, _ in book.analysis.lexicon.labels]
 
     def words(self, tally: Tally, numbers: Sequence[int] | np.ndarray, separator: str) -> list[str]:
         """Two fields for each rule: its first hits and its first exceptions."""
@@ -45,12 +45,14 @@ class Printer:
 
     def in_summary(self, rule: Rule) -> str:
         """From A to Qres, as in .sum."""
-        old, new = self.write(rule.change.old), self.write(rule.change.new)
+        old, new = self.write(rule.change.focus.old), self.write(rule.change.focus.new)
         left, right = (
             [self.write(side.literal), self.members(side.natural_class), variable * side.open]
             for side, variable in ((rule.left, "X"), (rule.right, "Y"))
         )
-        change = f"{old or '[]'}\t->\t{new or '[]'}\t{old}/{new}/{rule.change.kind:d}\t/"
+        change = (
+            f"{old or '[]'}\t->\t{new or '[]'}\t{old}/{new}/{rule.change.focus.place.landmark:d}\t/"
+        )
         return "\t".join([change, *left[::-1], "___", *right])
 
     def _outer(self, side: Side, variable: str) -> list[str]:
@@ -66,6 +68,6 @@ class Printer:
         after = " ".join([self.write(right.literal), *self._outer(right, "Y")])
         ranges = f"{self._ranges(left.natural_class)}\t{self._ranges(right.natural_class)}"
         return (
-            f"{self.write(change.old)}\t->\t{self.write(change.new)}\t/\t{before}\t__\t{after}\t"
+            f"{self.write(change.focus.old)}\t->\t{self.write(change.focus.new)}\t/\t{before}\t__\t{after}\t"
             f"{ranges}"
         )

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from pyp_jax.learners.mgl import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor.diagnostics import diagnose
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
-from pyp_jax.learners.rules.model import MinimalGeneralizationModel
-from pyp_jax.learners.rules.weighted_model import WeightedRulesModel
+from pyp_jax.learners.rules.weighted import WeightedRulesModel
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, transcriptions
 from pyp_jax.people.comparison import compare
 from pyp_jax.people.entrants import by_name

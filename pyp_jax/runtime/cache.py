@@ -1,9 +1,9 @@
 """Results of fitting stages, kept on disk under the hash of all that determines them."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,6 @@ Arrays = dict[str, np.ndarray]
 MAX_BYTES = 5_000_000_000
 
 _stages: Path | None = None
-_memory: ContextVar[tuple[dict[str, Arrays], set[str]]] = ContextVar("stages in memory")
 
 
 def cache_folder() -> Path:
@@ -70,15 +69,9 @@ def code_digest() -> str:
     return digest(files_digest(Path(__file__).parents[1]), *map(version, libraries))
 
 
-@contextmanager
-def remembering(known: dict[str, Arrays]) -> Iterator[set[str]]:
-    """Take stages from `known` first and add every other to it; yield the keys that are used."""
-    used: set[str] = set()
-    token = _memory.set((known, used))
-    try:
-        yield used
-    finally:
-        _memory.reset(token)
+def json_array(value: object) -> np.ndarray:
+    """A value as the bytes of its JSON, to stand among arrays."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
 def read_arrays(path: Path) -> Arrays | None:
@@ -111,10 +104,8 @@ def stages(
 
     A cache that is damaged, full or read-only costs time and nothing else.
     """
-    known, used = _memory.get(({}, set()))
+    known: dict[str, Arrays] = {}
     keys = [f"{name}-{digest(code_digest(), *parts)[:32]}" for parts in inputs]
-    used.update(keys)
-    # Only files are named for the device: a sweep hands stages in memory from one to another.
     ending = f"-{digest(arithmetic())[:16]}.npz" if _stages else ""
     for key in keys:
         if _stages and key not in known and (stored := read_arrays(_stages / (key + ending))):

@@ -6,11 +6,12 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyp_jax.learners.learner import Learner
+from pyp_jax.learners.learner import Fit, Learner
 from pyp_jax.learners.registry import learner, learner_class
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.reading import read_lexicon
@@ -68,11 +69,17 @@ class Run(NamedTuple):
         parts = self.inputs.digest, self.learner.name, settings, self.tokens, self.seed
         return digest(code_digest(), *parts)[:32]
 
-    def heard(self) -> Lexicon:
-        """What the learner trains on."""
+    def start(self) -> Fit:
+        """The learner's fit to the words that it hears, before any training."""
         lexicon = self.inputs.lexicon
         sampled = lexicon if self.tokens is None else lexicon.sample(self.tokens, self.seed)
-        return self.learner.hear(sampled, self.seed)
+        return Fit(self.learner, _first_of_equals(self.learner.hear(sampled, self.seed)), self.seed)
+
+
+@lru_cache(maxsize=1)
+def _first_of_equals(lexicon: Lexicon) -> Lexicon:
+    """Successive runs on the same words get one object, and so share its analysis."""
+    return lexicon
 
 
 def _whole(name: str, value: Any, least: int) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pyp_jax.learners.partitions import arrays_of, joined_arrays
 from pyp_jax.runtime.cache import digest, read_arrays, write_arrays
 from pyp_jax.runtime.files import write_text
 from pyp_jax.sweeps.tasks import Result, Shared
@@ -43,22 +44,13 @@ class Store:
         """A shared stage, if it is there and whole."""
         if (arrays := read_arrays(self._shared / self._name(key, ".npz"))) is None:
             return None
-        found = Shared({}, float(arrays.pop("seconds")))
-        for name, array in arrays.items():
-            stage, part = name.split(".", 1)
-            found.stages.setdefault(stage, {})[part] = array
-        return found
+        parts = [arrays_of(arrays, index) for index in range(arrays["parts"])]
+        return Shared(parts, float(arrays["seconds"]))
 
     def keep_shared(self, key: str, shared: Shared) -> None:
         """Keep a shared stage."""
-        arrays = {
-            f"{stage}.{part}": a
-            for stage, parts in shared.stages.items()
-            for part, a in parts.items()
-        }
-        write_arrays(
-            self._shared / self._name(key, ".npz"), arrays | {"seconds": np.array(shared.seconds)}
-        )
+        sizes = {"parts": np.array(len(shared.parts)), "seconds": np.array(shared.seconds)}
+        write_arrays(self._shared / self._name(key, ".npz"), joined_arrays(shared.parts) | sizes)
 
     def drop_shared(self) -> None:
         """Delete the shared stages, which are large, once no run needs them."""

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyp_jax.learners.learner import prepare_many
 from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.runtime.arithmetic import Arithmetic, arithmetic, set_options
-from pyp_jax.runtime.cache import Arrays, code_digest, remembering
+from pyp_jax.runtime.cache import Arrays, code_digest
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log, quietly
 from pyp_jax.runtime.settings import configure
@@ -23,9 +24,9 @@ Result = dict[str, Any]
 
 
 class Shared(NamedTuple):
-    """Finished stages by their keys, and how long they took."""
+    """The first stage of each part of a model, and how long they took."""
 
-    stages: dict[str, Arrays]
+    parts: list[Arrays]
     seconds: float
 
 
@@ -52,16 +53,9 @@ def in_worker(code: str, expected: Arithmetic, task: Any, *arguments: Any) -> An
 
 def share(runs: Sequence[Run]) -> list[Shared]:
     """The slow stage of each of some runs of one model, computed together."""
-    start, known = time.perf_counter(), dict[str, Arrays]()
-    fits = [(run.learner, run.heard(), run.seed) for run in runs]
-    with remembering(known):
-        runs[0].learner.share(fits)
-    seconds, found = (time.perf_counter() - start) / len(runs), []
-    for one in fits:
-        with remembering(known) as used:
-            runs[0].learner.share([one])
-        found.append(Shared({key: known[key] for key in used}, seconds))
-    return found
+    start = time.perf_counter()
+    prepared = prepare_many([run.start() for run in runs])
+    return [Shared(parts, (time.perf_counter() - start) / len(runs)) for parts in prepared]
 
 
 def _peak_megabytes() -> float:
@@ -118,8 +112,8 @@ def _predictions(model: Model, run: Run) -> list[dict[str, Any]]:
 def fit(run: Run, shared: Shared | None) -> Result:
     """Fit one run, and describe the model."""
     start = time.perf_counter()
-    with remembering(dict(shared.stages) if shared else {}):
-        model = run.learner.assemble(run.heard(), run.seed, None)
+    started = run.start()
+    model = started.finish(shared.parts if shared else prepare_many([started])[0])
     result = _posterior(model, run)
     result["predictions"] = _predictions(model, run)
     if run.inputs.judgements is not None:

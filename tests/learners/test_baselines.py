@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyp_jax as pj
-from pyp_jax.phonology.similarity import EditDistance, natural_class_similarity
+from pyp_jax.learners.baselines.similarity import EditDistance, natural_class_similarity
 
 words = st.lists(st.text("\1\2\3", min_size=1, max_size=9), min_size=1, max_size=40)
 
@@ -50,7 +50,8 @@ def test_gcm_is_the_share_of_summed_similarity(verbs):
 
 
 def test_ending_takes_the_best_literal_ending(verbs):
-    found = pj.Ending().fit(pj.read_lexicon(verbs)).predict("blɔk").set_index("form")["score"]
+    model = pj.Ending().fit(pj.read_lexicon(verbs))
+    found = model.predict("blɔk").set_index("form")["score"]
     assert found[["blɔkt", "blɔkd"]].tolist() == [2 / 3, 5 / 19]
 
 

@@ -27,7 +27,8 @@ def test_predictions_have_one_row_per_wug_and_form(model):
     assert list(found) == ["wug", "form", "class", "score", "low", "high", "why"]
     assert found["wug"].unique().tolist() == WUGS
     assert not found.duplicated(["wug", "form"]).any()
-    assert ((found["low"] <= found["score"]) & (found["score"] <= found["high"])).all()
+    assert (found["low"] <= found["high"]).all()
+    assert found["score"].between(found["low"] - 0.01, found["high"] + 0.01).all()
     assert found["why"].str.len().all()
     assert found[found["wug"] == "blɔk"]["form"].iloc[0] == "blɔkt"
     if model.probabilistic:

@@ -8,7 +8,7 @@ import pytest
 
 import pyp_jax as pj
 from pyp_jax.learners.registry import MODELS
-from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.morphology.analysis import classes_of
 
 STEMS = ["".join(sounds) for sounds in product("ptkbmls", "aiu", "pkmn")]
 UMLAUT = str.maketrans("au", "äü")

@@ -77,13 +77,14 @@ def test_the_tutorial_s_spling(data, impugnment, expected):
 @pytest.mark.parametrize("score", get_args(Score))
 def test_a_weighting_predicts_what_its_sample_predicts(verbs, score):
     lexicon, wugs = pj.read_lexicon(verbs), ["splɪŋ", "blɔk", "ɡɪt"]
-    learner = pj.MinimalGeneralization(score=score, phonology=False)
+    learner = pj.MinimalGeneralization(score=score, phonology=False, alignment="literal")
     model = learner.fit(lexicon)
     weights = model.bootstrap_weights(4)
     batch = model.predict_weighted(wugs, weights)
     for column, counts in enumerate(weights.T.astype(int)):
         sample = lexicon.take(np.repeat(np.arange(len(lexicon)), counts))
-        alone = learner.fit(sample).predict(wugs, explain=False).query("score > 0")
+        alone = learner.fit(sample).predict(wugs).query("score > 0")
+        alone = alone[~alone["why"].str.contains("broad rule")]
         expected = dict(
             zip(zip(alone["wug"], alone["form"], strict=True), alone["score"], strict=True)
         )
@@ -121,7 +122,7 @@ def test_wug_time_learning_reaches_beyond_the_rules(verbs):
     plain, keen = (
         pj.MinimalGeneralization(wug_time=on).fit(lexicon).predict("bɪt") for on in (False, True)
     )
-    assert "bæt" not in set(plain["form"])
+    assert "broad rule" in plain.set_index("form").loc["bæt", "why"]
     assert "wug itself" in keen.set_index("form").loc["bæt", "why"]
 
 

@@ -12,7 +12,9 @@ def test_harmony_reaches_further_than_any_training_word(language, weighting):
     test = words(LANGUAGES[language], 200, (3, 4, 5), 7)
     far, local = (
         accuracy(
-            learner(weighting=weighting, replicates=0).fit(lexicon).predict(test["base"].tolist()),
+            learner(weighting=weighting, replicates=0, tiers=False)
+            .fit(lexicon)
+            .predict(test["base"].tolist()),
             test,
         )
         for learner in (pj.NonLocalGeneralization, pj.MinimalGeneralization)
@@ -23,7 +25,7 @@ def test_harmony_reaches_further_than_any_training_word(language, weighting):
 
 def test_accidentally_exceptionless_rules_are_found_and_pruned():
     lexicon = pj.read_lexicon(words(LANGUAGES["sibilant harmony"], 300, (0, 1, 2), 7))
-    rules = pj.NonLocalGeneralization(replicates=0).fit(lexicon).rules()
+    rules = pj.NonLocalGeneralization(replicates=0, tiers=False).fit(lexicon).rules()
     assert (rules["hits"] == rules["scope"]).sum() > 50
     assert rules.query("weight > 0.1")["rule"].tolist() == [
         "∅ → ʃ i / C[+distr] (X)* _",

@@ -127,7 +127,7 @@ def test_an_ensemble_averages_its_members_and_widens_the_intervals(verbs, ensemb
 
     def member(index):
         weights = {k: v[index, None] for k, v in several.arrays.items() if "lstm" in k}
-        alone = single.learner.build(lexicon, 0, single.arrays | weights)
+        alone = single.learner.build(single.analysis, 0, single.arrays | weights)
         return alone.predictive("splɪŋ")["log_base"]
 
     mean = np.log(np.mean([np.exp(member(index)) for index in range(3)], 0))

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 import pyp_jax as pj
-from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.datasets import downloads
+from pyp_jax.morphology.analysis import classes_of
 from pyp_jax.tables.reading import read_text
 from scripts import download_data
 
@@ -77,7 +77,10 @@ def test_a_folder_is_filled_for_working_offline(tmp_path, monkeypatch, write):
 
 @pytest.mark.parametrize(
     ("name", "largest"),
-    [("albright-hayes-2003", "∅ → d ~ ɨ d ~ t / _#"), ("sigmorphon-2021-nld", "∅ → d ~ t")],
+    [
+        ("albright-hayes-2003", "∅ → d ~ ɨ d ~ t / _#"),
+        ("sigmorphon-2021-nld", "ə → d ə ~ t ə / _#"),
+    ],
 )
 def test_variants_of_the_regular_suffix_are_one_class(data, name, largest):
     assert Counter(classes_of(pj.read_lexicon(name))).most_common(1)[0][0] == largest

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from pyp_jax.mgl.confidence import estimate_and_margin, student_table
-from pyp_jax.phonology.changes import Kind
+from pyp_jax.morphology.places import START
 
 
 class Reference:
@@ -34,7 +34,11 @@ class Reference:
     @staticmethod
     def specific(pair):
         base, _, change, at = pair
-        return change, (base[:at][::-1], None, False), (base[at + len(change.old) :], None, False)
+        return (
+            change,
+            (base[:at][::-1], None, False),
+            (base[at + len(change.focus.old) :], None, False),
+        )
 
     def ranges(self, segment):
         return tuple(None if value < 0 else (value, value) for value in self.values[segment])
@@ -85,7 +89,7 @@ class Reference:
     def passes(self, rule, rival):
         change, left, right = rule
         for a, b in product(self.members(left), self.members(right)):
-            one, two = (a + left[0][::-1] + c.new + right[0] + b for c in (change, rival))
+            one, two = (a + left[0][::-1] + c.focus.new + right[0] + b for c in (change, rival))
             illegal = any(sequence in one or sequence in two for sequence in self.phonology.illegal)
             if not illegal and self.phonology.apply(one) != self.phonology.apply(two):
                 return False
@@ -93,16 +97,20 @@ class Reference:
 
     def output(self, rule, word):
         change, left, right = rule
-        for at in range(len(word) - len(change.old) - len(change.old_ending) + 1):
-            before, after = word[:at][::-1], word[at + len(change.old) :]
+        old, new, place = change.focus
+        ending, new_ending, _ = change.edits[1] if change.edits[1:] else ("", "", None)
+        for at in range(len(word) - len(old) - len(ending) + 1):
+            before, after = word[:at][::-1], word[at + len(change.focus.old) :]
             if (
-                word.startswith(change.old, at)
-                and word.endswith(change.old_ending)
-                and (change.kind != Kind.PREFIX or not before)
+                word.startswith(old, at)
+                and word.endswith(ending)
+                and (place != START or not before)
                 and self.covers(left, (before, None, False))
                 and self.covers(right, (after, None, False))
             ):
-                return self.phonology.apply(change.apply(word, at))
+                return self.phonology.apply(
+                    word[:at] + new + after.removesuffix(ending) + new_ending
+                )
         return None
 
     def scores(self):

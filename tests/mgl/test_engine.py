@@ -3,15 +3,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyp_jax.mgl import arrays, reduce
-from pyp_jax.mgl.classes import ANYTHING, END, Classes
+from pyp_jax.mgl import reduce
 from pyp_jax.mgl.confidence import student_table
 from pyp_jax.mgl.grammar import Grammar
-from pyp_jax.mgl.testing import best_rules
-from pyp_jax.phonology.changes import align
+from pyp_jax.mgl.natural_classes import ANYTHING, END, NaturalClasses
+from pyp_jax.mgl.training import Training
+from pyp_jax.mgl.wug_test import best_rules
+from pyp_jax.morphology.alignment import align_edges
+from pyp_jax.morphology.inflecting import inflect
+from pyp_jax.morphology.places import START
+from pyp_jax.morphology.repairs import Phonology, UnsettledError, discover
+from pyp_jax.morphology.simplest import literal_pair
+from pyp_jax.morphology.sounds import Sounds
+from pyp_jax.morphology.text import Text
 from pyp_jax.phonology.features import Features
-from pyp_jax.phonology.parts import split_pairs
-from pyp_jax.phonology.repairs import Phonology, UnsettledError, discover
+from pyp_jax.phonology.notation import Notation
+from pyp_jax.runtime import arrays
 from tests.mgl.reference import Reference
 
 A, B, C, D, E = SEGMENTS = "\1\2\3\4\5"
@@ -40,8 +47,21 @@ def languages(draw, multi_part=True):
         "".join(rng.choice(list(SEGMENTS), rng.integers(1, 6))) for _ in range(rng.integers(1, 22))
     ]
     typed = [(base, processes[rng.integers(len(processes))](base)) for base in bases]
-    pairs = split_pairs(typed)[0] if multi_part and rng.integers(2) else [align(*p) for p in typed]
-    return pairs, Features.from_rows("xyz"[:width], rows)
+    features = Features.from_rows("xyz"[:width], rows)
+    pairs = [align_edges(*pair) for pair in typed]
+    if multi_part and rng.integers(2):
+        parted = [literal_pair(*pair, sounds_of(features)) for pair in typed]
+        pairs = [pair for pair in parted if pair.change.edits[0].place != START] or pairs
+    return pairs, features
+
+
+def sounds_of(features):
+    return Sounds(features, Notation("characters"))
+
+
+def grammar_of(pairs, features, phonology=None):
+    training = Training(pairs, sounds_of(features), NaturalClasses(features.bits()), phonology)
+    return Grammar(training, doppelgangers=True)
 
 
 def spelled_out(grammar, features, scores=None, column=0):
@@ -78,10 +98,11 @@ def assert_same(found, expected):
 
 def outputs(grammar, wugs, features, scores=None, column=0):
     hits, scope, confidence = scores or grammar.scores
+    text = Text(wugs, sounds_of(features))
     wug, change, position, rule = best_rules(
-        grammar, wugs, features.bits(), hits > 0, [confidence, scope]
+        grammar, text, features.bits(), hits > 0, [confidence, scope]
     )
-    forms = grammar.training.outputs([wugs[i] for i in wug], change, position)
+    forms = inflect(grammar.training.changes, text, wug, change, position)
     return {
         (w, grammar.training.changes[c]): (form, round(confidence[r, column], 12))
         for w, c, r, form in zip(wug, change, rule[:, column], forms, strict=True)
@@ -93,7 +114,7 @@ def outputs(grammar, wugs, features, scores=None, column=0):
 @given(languages(), st.lists(words, min_size=1, max_size=5))
 def test_rules_and_wug_outputs_match_the_reference(language, wugs):
     pairs, features = language
-    grammar = Grammar(pairs, Classes(features.bits()))
+    grammar = grammar_of(pairs, features)
     reference = Reference(pairs, features, Phonology(), False)
     expected = reference.scores()
     assert_same(spelled_out(grammar, features), expected)
@@ -115,11 +136,15 @@ def test_rules_and_wug_outputs_match_the_reference(language, wugs):
 )
 def test_phonology_and_doppelgangers_match_the_reference(language, illegal, given_repairs):
     pairs, features = language
-    repairs = [(C + A, C + B), (D + D, E + D)] if given_repairs else discover(pairs, illegal)
+    repairs = (
+        [(C + A, C + B), (D + D, E + D)]
+        if given_repairs
+        else discover(pairs, illegal, sounds_of(features))
+    )
     phonology = Phonology(illegal, repairs)
     try:
         expected = Reference(pairs, features, phonology, True).scores()
-        grammar = Grammar(pairs, Classes(features.bits()), phonology, True)
+        grammar = grammar_of(pairs, features, phonology)
     except UnsettledError:
         return
     assert_same(spelled_out(grammar, features), expected)
@@ -131,11 +156,11 @@ def test_a_weighting_is_training_on_that_sample_in_any_order(language, wugs, see
     pairs, features = language
     rng = np.random.default_rng(seed)
     weights = rng.integers(0, 3, (len(pairs), 3))
-    grammar = Grammar(pairs, Classes(features.bits()))
+    grammar = grammar_of(pairs, features)
     scores = grammar.score(weights)
     for column, counts in enumerate(weights.T):
         rows = rng.permutation(np.repeat(np.arange(len(pairs)), counts))
-        alone = Grammar([pairs[row] for row in rows], Classes(features.bits()))
+        alone = grammar_of([pairs[row] for row in rows], features)
         assert_same(spelled_out(grammar, features, scores, column), spelled_out(alone, features))
         assert outputs(grammar, wugs, features, scores, column) == outputs(alone, wugs, features)
 
@@ -145,14 +170,14 @@ def test_a_weighting_is_training_on_that_sample_in_any_order(language, wugs, see
 def test_jax_and_small_chunks_give_what_numpy_gives(language):
     pairs, features = language
     weights = np.random.default_rng(0).integers(0, 3, (len(pairs), 70))
-    expected = Grammar(pairs, Classes(features.bits())).score(weights)
+    expected = grammar_of(pairs, features).score(weights)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reduce, "JAX_FROM", 0)
         patch.setattr(reduce, "_BLOCK", 700)
         patch.setattr(arrays, "CHUNK", 7)
         patch.setattr("pyp_jax.mgl.impugnment._TIER", 3)
         patch.setattr("pyp_jax.mgl.contexts.CHUNK", 7)
-        found = Grammar(pairs, Classes(features.bits())).score(weights)
+        found = grammar_of(pairs, features).score(weights)
     np.testing.assert_allclose(found, expected, atol=1e-12)
 
 

@@ -110,7 +110,7 @@ def test_maximum_entropy_reaches_the_optimum():
             costs @ weights - np.log(table.probabilities(weights[:, None], "maxent")[right]).sum()
         )
 
-    evidence = Evidence.of(table, right, 0, 0)
+    evidence = Evidence.of(table, right, np.ones((300, 1)))
     assert len(evidence.counts) < 300
     assert log_loss(np.ones((8, 1)), evidence) + costs.sum() == pytest.approx(
         loss(np.ones(8)), rel=1e-5
@@ -120,7 +120,7 @@ def test_maximum_entropy_reaches_the_optimum():
     assert weights[:, 0] == pytest.approx(best, abs=0.02)
     assert used.tolist() == (best > 0.01).tolist()
 
-    resampled = Evidence.of(table, right, 1, 0)
+    resampled = Evidence.of(table, right, np.column_stack([np.ones(300), rng.poisson(1, 300)]))
     alone = maximum_entropy(resampled._replace(counts=resampled.counts[:, 1:]), costs)[0]
     assert maximum_entropy(resampled, costs)[0][:, 1:] == pytest.approx(alone, abs=0.1)
 
@@ -130,7 +130,9 @@ def test_gradual_learning_matches_frequencies_and_prunes_what_is_never_needed():
     right = np.transpose([np.arange(400) < 300, np.arange(400) >= 300]).ravel()
     fits = np.hstack([np.tile(np.eye(2, dtype=bool), (400, 1)), np.arange(800)[:, None] == 0])
     table = Tableaux(np.arange(800) // 2, None, None, *np.nonzero(fits))
-    ranks, used = gradual_learning(Evidence.of(table, right, 30, 0), np.array([1, 1, 0.1]), 50, 0)
+    ranks, used = gradual_learning(
+        Evidence.of(table, right, np.ones((400, 31))), np.array([1, 1, 0.1]), 50, 0
+    )
     # The runs scatter by about .05, so their mean is well within .04.
     assert table.probabilities(ranks, "gla")[2].mean() == pytest.approx(0.75, abs=0.04)
     assert used.tolist() == [True, True, False]

@@ -129,7 +129,9 @@ def test_the_export_is_the_user_s_rows_with_scores(models, write, tmp_path):
 def test_held_out_words_are_really_unseen():
     stems = [a + b + c for a in "ptkms" for b in "aiu" for c in "nlk"]
     regular = pj.read_lexicon(pd.DataFrame([(s, s + "a") for s in stems]))
-    arbitrary = pj.read_lexicon(pd.DataFrame([(s, s + s[::-1]) for s in stems] * 2))
+    arbitrary = pj.read_lexicon(
+        pd.DataFrame([(s, s + stems[(7 * i + 3) % 45]) for i, s in enumerate(stems)] * 2)
+    )
     accuracies = [pj.held_out(pj.Ending(), lexicon)["value"][0] for lexicon in (regular, arbitrary)]
     assert accuracies == [1, 0]
 
@@ -137,12 +139,7 @@ def test_held_out_words_are_really_unseen():
 @pytest.mark.parametrize(
     ("name", "label", "least"),
     [
-        pytest.param(
-            "mgl",
-            "regular",
-            0.744 - 0.05,
-            marks=pytest.mark.xfail(strict=True, reason="does not reproduce: see docs/results.md"),
-        ),
+        ("mgl", "regular", 0.744 - 0.05),
         ("mgl", "irregular", 0.571 - 0.05),
         ("gcm", "regular", 0.447 - 0.08),
         ("gcm", "irregular", 0.488 - 0.08),

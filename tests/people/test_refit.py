@@ -4,11 +4,10 @@ import pytest
 from scipy.special import expit
 
 import pyp_jax as pj
+from pyp_jax.learners.baselines.phonotactics import Phonotactics
 from pyp_jax.learners.hybrid import shipped
-from pyp_jax.learners.model import Query
-from pyp_jax.learners.sources import SOURCES
 from pyp_jax.lexicon.wugs import read_wug
-from pyp_jax.phonology.phonotactics import Phonotactics
+from pyp_jax.morphology.candidates import propose
 
 WUGS = [
     f"/{onset}{rhyme}/"
@@ -25,12 +24,14 @@ def model():
 def planted(model):
     """Weights that care for endings and not rivals, and every candidate's log odds under them."""
     weights = model.arrays["weights"].copy()
-    weights[[SOURCES.index("ending"), SOURCES.index("rival")]] = 0.4, 0
-    found = model.forms([Query(read_wug(wug, model.lexicon)[0]) for wug in WUGS], False)
+    names = model.arrays["sources"].tolist()
+    weights[[names.index("ending"), names.index("rival")]] = 0.4, 0
+    table = propose(model.analysis, [read_wug(wug, model.lexicon)[0] for wug in WUGS])
+    opinions, sources = model.consult(table)
     rows = [
-        (wug, f"/{''.join(c.form)}/", c.sources @ weights)
-        for wug, own in zip(WUGS, found, strict=True)
-        for c in own
+        (WUGS[table.wug[row]], f"/{table.wugs.sounds.write(table.forms[row])}/", log_odds)
+        for row, log_odds in enumerate(sources @ weights)
+        if opinions.listed()[row]
     ]
     return weights, pd.DataFrame(rows, columns=["wug", "form", "log_odds"])
 
@@ -59,11 +60,13 @@ def test_refitting_to_productions_fits_them_better(model):
     assert gain["low"].item() > 0
 
 
-def test_an_offered_form_is_scored_if_it_keeps_the_stem(model):
+def test_a_given_form_is_scored_if_a_known_change_derives_it(model):
     assert not {"splɔŋk", "splɪŋkd", "splɪŋkəd"} & set(model.predict("splink")["form"])
-    forms = ["/splɪŋkt/", "/splɔŋk/", "/wɛnt/"]
-    usual, novel, unrelated = model.predict(pd.DataFrame({"wug": "splink", "form": forms}))["score"]
-    assert usual > novel > unrelated == 0
+    forms = ["/splɪŋkt/", "/splɪŋkd/", "/wɛnt/"]
+    usual, unlisted, unrelated = model.predict(pd.DataFrame({"wug": "splink", "form": forms}))[
+        "score"
+    ]
+    assert usual > unlisted > unrelated == 0
 
 
 def test_a_change_is_not_listed_at_sites_that_no_engine_believes_in():
@@ -73,7 +76,6 @@ def test_a_change_is_not_listed_at_sites_that_no_engine_believes_in():
     listed = model.predict("plentar")["form"].tolist()
     assert listed[0] == "pliento"
     assert "iplento" not in listed
-    assert model.predict({"wug": "plentar", "form": "iplento"})["score"].item() > 0
 
 
 def test_evaluation_never_uses_weights_that_saw_the_data(model):
@@ -81,6 +83,17 @@ def test_evaluation_never_uses_weights_that_saw_the_data(model):
     assert not np.allclose(blind.arrays["weights"], shipped()["none"]["weights"])
     items = pj.evaluate({"shipped": model, "blind": blind}, "cuskley-2015", 10).items
     assert items["shipped"].equals(items["blind"])
+
+
+def test_weights_that_saw_the_data_are_never_passed_off_as_a_test(model, caplog, tmp_path):
+    table = planted(model)[1].rename(columns={"log_odds": "rating"})
+    pj.evaluate(model, table, 10)
+    assert "NOT A TEST" not in caplog.text
+    pj.refit(model, table).model.save(tmp_path / "model.nc")
+    for judgements in (table, "cuskley-2015"):
+        caplog.clear()
+        pj.evaluate(pj.load(tmp_path / "model.nc"), judgements, 10)
+        assert "NOT A TEST" in caplog.text
 
 
 def test_only_a_hybrid_is_refitted(model):

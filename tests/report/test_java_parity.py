@@ -41,7 +41,7 @@ def ours(folder, run, shuffle=False, **options):
     if shuffle:
         lexicon = lexicon.take(random.Random(0).sample(range(len(lexicon)), len(lexicon)))
     return JavaFiles(
-        pj.MinimalGeneralization(repairs="anywhere", **OPTIONS[run], **options).fit(lexicon), wugs
+        pj.MinimalGeneralization(repairs="anywhere", **OPTIONS[run], **options), lexicon, wugs
     )
 
 

@@ -60,7 +60,7 @@ def test_lstms_are_trained_once_for_all_sampler_settings(verbs, tmp_path, monkey
     assert [call[3].__name__ for call in submitted] == ["share"] * (0 if stacked else 2) + [
         "fit"
     ] * 6
-    assert all(len(call[5].stages) == pj.PitmanYor().members for call in submitted[-6:])
+    assert all(len(call[5].parts) == 1 for call in submitted[-6:])
 
     model = pj.PitmanYor(units=16, concentration=2).fit(pj.read_lexicon(verbs), 1)
     run = results.sel(concentration=2, seed=1)

@@ -1,128 +1,187 @@
-"""P(form | class, wug): each class spelled out by the minimal-generalisation rules within it."""
+"""P(form | class, wug): each class is realised by the minimal-generalisation rules within it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Bool, Float, Int
 
-from pyp_jax.learners.coded import CodedWugs
-from pyp_jax.learners.rules.book import RuleBook
-from pyp_jax.learners.rules.derivation import Derivation, Strengths, derive, reasons
-from pyp_jax.learners.rules.fronts import marked_parts
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.mgl.classes import Classes
+from pyp_jax.learners.rules.local import LocalRules
+from pyp_jax.learners.scoring import Rows
+from pyp_jax.learners.support import ILLEGAL, UNMET, joined_reasons, record_reasons
 from pyp_jax.mgl.grammar import Grammar
-from pyp_jax.phonology.changes import Kind
-from pyp_jax.phonology.notation import Word
+from pyp_jax.mgl.natural_classes import NaturalClasses
+from pyp_jax.mgl.training import Training
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Candidates, Steps
+from pyp_jax.morphology.halves import FRONT
+from pyp_jax.runtime.arrays import distinct, number_rows, ranges_of, run_starts, spread
 
-_EDGE = "\0"
 _LEAST_STRENGTH = 1e-6
 
 
-class Spelling(NamedTuple):
-    """A form, its share of one class's probability for a wug, and why."""
+class Shares(NamedTuple):
+    """How the classes share their probability among each wug's forms. Sorted by candidate.
 
-    number: int
-    form: Word
-    share: float
-    why: str
+    Attributes:
+        candidate: Of each entry.
+        label: The number of its class.
+        share: P(form | class, wug). Where no rule of the class covers the form, it is instead the
+            change's hits / (scope + 1) within the class.
+        is_backed: Whether a rule covers it, or it has been heard.
+        reasons: Gives the reason for each of some entries.
+    """
+
+    candidate: Int[np.ndarray, " entries"]
+    label: Int[np.ndarray, " entries"]
+    share: Float[np.ndarray, " entries"]
+    is_backed: Bool[np.ndarray, " entries"]
+    reasons: Callable[[Rows], list[str]]
+
+
+def _greatest(values: np.ndarray, groups: Int[np.ndarray, " rows"]) -> np.ndarray:
+    """The greatest value in each row's group."""
+    found = np.zeros(groups.max(initial=0) + 1, values.dtype)
+    np.maximum.at(found, groups, values)
+    return found[groups]
 
 
 class ClassForms:
-    """Spells out classes, which are numbered from 0.
+    """The forms that each class gives. Classes are numbered from 0.
 
-    A class's forms share its probability in proportion to their best rules' confidence. A rule
-    for -t after voiceless sounds also covers t, though no verb ends in tt. So where a class has
-    a form whose joins are heard in the lexicon, its forms with unheard joins are left out.
+    A class's forms share its probability in proportion to their best rules' confidence, leaving
+    out any that phonology would repair. A word that was heard in a class keeps its own forms.
 
     Unlike `mgl`'s, these rules never require the word to end just beyond a natural class, so
-    that win and cling lend their vowel to splink. The form model judges a word's overall shape.
+    that win and cling lend their vowel to splink. The LSTMs judge a word's overall shape.
     """
 
-    def __init__(self, lexicon: Lexicon, classes: np.ndarray) -> None:
-        self._lexicon = lexicon
-        words, shared = lexicon.coded_pairs(), Classes(lexicon.features.bits(), edges=False)
-        parts = marked_parts(lexicon)
-        self._books: dict[int, list[RuleBook]] = {}
-        for number in np.flatnonzero(np.bincount(classes) > 1).tolist():
-            rows = np.flatnonzero(classes == number).tolist()
-            own = lexicon.take(rows)
-            grammars = (Grammar([pairs[row] for row in rows], shared) for pairs in parts)
-            self._books[number] = [RuleBook(g, own, lexicon.features) for g in grammars]
-        self._heard: dict[Word, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row, (base, number) in enumerate(zip(lexicon.bases, classes.tolist(), strict=True)):
-            self._heard[base][number].append(row)
-        self._is_heard = cache(_EDGE.join(["", *(form for _, form in words), ""]).__contains__)
-
-    def _joins_are_heard(self, word: str, derivation: Derivation) -> bool:
-        old, new, kind, old_ending, new_ending = derivation.change
-        before = (_EDGE + word)[derivation.position]
-        stem = derivation.change._replace(new_ending="").apply(word, derivation.position)
-        after = (stem + new_ending + _EDGE)[derivation.position + len(new)]
-        joins = (
-            [before + new + after] if kind != Kind.INFIX or not old else [before + new, new + after]
-        )
-        if old_ending or new_ending:
-            joins.append(stem[-1:] + new_ending + _EDGE)
-        return all(map(self._is_heard, joins))
-
-    def _doubles(self, word: str, form: str) -> bool:
-        """Whether the change doubles a word's last segment, as it does in no heard form."""
-        return form == word + word[-1] and not self._is_heard(form[-2:] + _EDGE)
-
-    def _best(self, word: str, derivations: list[Derivation]) -> list[Derivation]:
-        derivations = [d for d in derivations if not self._doubles(word, d.form)]
-        if len(derivations) > 1:
-            derivations = [d for d in derivations if self._joins_are_heard(word, d)] or derivations
-        return list({d.form: d for d in sorted(derivations, key=lambda d: d.strength[0])}.values())
-
-    def _remembered(self, number: int, rows: list[int]) -> list[Spelling]:
-        lexicon = self._lexicon
-        total = sum(lexicon.counts[row] for row in rows)
-        return [
-            Spelling(
-                number,
-                lexicon.forms[row],
-                lexicon.counts[row] / total,
-                f"a known word: {' → '.join(lexicon.labels[row])}, heard "
-                f"{lexicon.counts[row]:,.0f} times",
-            )
-            for row in rows
+    def __init__(self, analysis: Analysis, labels: Int[np.ndarray, " rows"]) -> None:
+        self._analysis, self._labels = analysis, labels
+        shared = NaturalClasses(analysis.sounds.bits(), edges=False)
+        self._books: list[dict[int, LocalRules]] = [{} for _ in analysis.halves]
+        for label in np.flatnonzero(np.bincount(labels) > 1).tolist():
+            rows = np.flatnonzero(labels == label)
+            for half, books in zip(analysis.halves, self._books, strict=True):
+                training = Training([half.pairs[row] for row in rows], analysis.sounds, shared)
+                grammar = Grammar(training, weights=analysis.weights[rows])
+                if len(grammar.rules.change):
+                    books[label] = LocalRules(analysis, half, grammar, rows)
+        # Each change with each class that has it, and its record there.
+        firsts, uses = number_rows(analysis.change, labels)
+        self._use_change, self._use_label = analysis.change[firsts], labels[firsts]
+        fitting = cache(lambda target: distinct(target.sites(analysis.bases)[0]))
+        scope = [
+            analysis.weights[rows[labels[rows] == label]].sum()
+            for change, label in zip(self._use_change, self._use_label, strict=True)
+            for rows in [fitting(analysis.changes[change].target)]
         ]
+        self._use_record = np.bincount(uses, analysis.weights).clip(1e-6) / (np.array(scope) + 1)
+        # Changes that are variants of each other, as -d and -t are, have one family.
+        self._family = np.zeros(len(analysis.changes), int)
+        self._family[analysis.change] = np.unique(analysis.found_classes, return_inverse=True)[1]
+        self._rows_of = defaultdict(list)
+        for row, base in enumerate(analysis.bases.words):
+            self._rows_of[base].append(row)
 
-    def spell(self, words: Sequence[Word], explain: bool) -> list[list[Spelling]]:
-        """The forms of every class that has any for each word. A known word keeps its own."""
-        wugs = CodedWugs.of(words, self._lexicon)
-        known = [self._heard.get(word, {}) for word in words]
-        found = [[s for item in own.items() for s in self._remembered(*item)] for own in known]
-        for number, books in self._books.items():
-            if not len(books[0].grammar.rules.change):
-                continue
-            strengths = [Strengths(b.grammar.scores, b.grammar.scores.confidence) for b in books]
-            chosen = [
-                (index, self._best(wugs.words[index], derivations))
-                for index, derivations in enumerate(derive(books, wugs, strengths))
-                if derivations and number not in known[index]
+    def _best_rules(
+        self, index: int, steps: Steps, step: Rows, label: Rows
+    ) -> tuple[Float[np.ndarray, " chosen"], Int[np.ndarray, " chosen"]]:
+        """For some steps, each in a class: the best rule's confidence, and its number or -1."""
+        confidence, rule, order = np.zeros(len(step)), np.full(len(step), -1), np.argsort(label)
+        ordered, scratch = label[order], np.full(len(steps) + 1, -1)
+        for number, book in self._books[index].items():
+            some = order[slice(*np.searchsorted(ordered, [number, number + 1]))]
+            if len(some := some[step[some] >= 0]):
+                outputs = book.choose(steps.wugs)
+                found = book.steps_of(steps, outputs)
+                scratch[found] = outputs.rule[:, 0]
+                rule[some], scratch[found] = scratch[step[some]], -1
+                confidence[some] = book.grammar.scores.confidence[rule[some], 0]
+        return np.where(rule >= 0, confidence.clip(_LEAST_STRENGTH), 0), rule
+
+    def _heard(self, candidates: Candidates) -> tuple[Rows, Rows]:
+        """The rows whose bases are wugs, and the candidate that each row's form is."""
+        pairs, run_together = self._analysis.pairs, candidates.wugs.sounds.run_together
+        found = [
+            (row, candidate)
+            for wug, word in enumerate(candidates.wugs.words)
+            for row in self._rows_of.get(word, ())
+            for candidate in candidates.matching(wug, run_together(pairs[row].form))
+        ]
+        rows, heard = np.array(found, int).reshape(-1, 2).T
+        return rows, heard
+
+    def _reasons(
+        self, candidates: Candidates, derivation: Rows, label: Rows, rules: list[Rows]
+    ) -> list[str]:
+        halves = []
+        for books, steps, rule in zip(self._books, candidates.steps, rules, strict=True):
+            step, texts = steps.of_derivation[derivation], np.empty(len(derivation), object)
+            texts[rule < 0] = record_reasons(self._analysis, steps, step[rule < 0])
+            for number in np.unique(label[rule >= 0]).tolist():
+                some = (label == number) & (rule >= 0)
+                texts[some] = books[number].reasons(steps, step[some], rule[some])
+            halves.append(texts.tolist())
+        return joined_reasons(candidates, derivation, halves)
+
+    def _derived(self, candidates: Candidates) -> Shares:
+        """The shares by the rules alone."""
+        derivations = candidates.derivations
+        derivation, use = spread(*ranges_of(derivations.change, self._use_change))
+        candidate, label = derivations.candidate[derivation], self._use_label[use]
+        group = number_rows(candidates.wug[candidate], label)[1]
+        is_odd = (derivations.is_illegal | derivations.is_repaired)[derivation]
+        strength, broad = 1.0 * ~is_odd, self._use_record[use] * ILLEGAL**is_odd
+        rules: list[Rows] = []
+        for index, steps in enumerate(candidates.steps):
+            step = steps.of_derivation[derivation]
+            confidence, rule = self._best_rules(index, steps, step, label)
+            broad *= np.append(1 / steps.sites[0], UNMET)[step]
+            if steps.half.which == FRONT:  # Every form needs some front, with or without a rule.
+                confidence = np.where(_greatest(confidence, group) > 0, confidence, broad)
+                confidence /= _greatest(confidence, group)
+            strength, rules = strength * confidence, [*rules, rule]
+
+        order = np.lexsort((-broad, -strength, label, candidate))
+        best = order[run_starts(candidate[order]) | run_starts(label[order])]
+        totals = np.bincount(group[best], strength[best])[group[best]]
+        is_backed = strength[best] > 0
+        share = np.where(is_backed, strength[best] / totals.clip(1e-300), broad[best])
+        # Where a rule picks one variant for the wug, the others are wrong.
+        family = number_rows(group[best], self._family[derivations.change[derivation[best]]])[1]
+        share *= np.where(~is_backed & _greatest(is_backed, family), UNMET, 1)
+
+        def reasons(entries: Rows) -> list[str]:
+            chosen = best[entries]
+            some_rules = [rule[chosen] for rule in rules]
+            return self._reasons(candidates, derivation[chosen], label[chosen], some_rules)
+
+        return Shares(candidate[best], label[best], share, is_backed, reasons)
+
+    def shares(self, candidates: Candidates) -> Shares:
+        """Each candidate with each class that can give it."""
+        derived, (rows, heard) = self._derived(candidates), self._heard(candidates)
+        classes, lexicon = self._labels.max() + 1, self._analysis.lexicon
+        entry = np.searchsorted(
+            derived.candidate * classes + derived.label, heard * classes + self._labels[rows]
+        )
+        group = candidates.wug[derived.candidate] * classes + derived.label
+        is_known, group = np.isin(group, group[entry]), number_rows(group)[1]
+        counts = np.bincount(entry, np.array(lexicon.counts)[rows], len(group))
+        remembered = counts / np.bincount(group, counts)[group].clip(1e-300)
+        share = np.where(is_known, remembered, derived.share)
+        row_of = dict(zip(entry.tolist(), rows.tolist(), strict=True))
+
+        def reasons(entries: Rows) -> list[str]:
+            return [
+                f"a known word: {self._analysis.name([row_of[at]])}, heard {counts[at]:,.0f} times"
+                if at in row_of
+                else text
+                for at, text in zip(entries.tolist(), derived.reasons(entries), strict=True)
             ]
-            whys = iter(
-                reasons(books, [(wugs.words[i], d) for i, some in chosen for d in some])
-                if explain and chosen
-                else []
-            )
-            for index, some in chosen:
-                weights = [max(float(d.strength[0]), _LEAST_STRENGTH) for d in some]
-                found[index] += [
-                    Spelling(
-                        number, wugs.code.decode(d.form), weight / sum(weights), next(whys, "")
-                    )
-                    for d, weight in zip(some, weights, strict=True)
-                ]
-        return found
 
-
-@lru_cache(maxsize=1)
-def class_forms(lexicon: Lexicon, classes: tuple[int, ...]) -> ClassForms:
-    """`ClassForms`, which successive fits share if they differ only in their settings."""
-    return ClassForms(lexicon, np.array(classes))
+        is_backed = np.where(is_known, counts > 0, derived.is_backed)
+        return Shares(derived.candidate, derived.label, share, is_backed, reasons)

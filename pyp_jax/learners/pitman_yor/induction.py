@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pyp_jax.lexicon.attributes import vowels
-from pyp_jax.lexicon.classes import classes_of
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.morphology.analysis import classes_of
 from pyp_jax.runtime.cache import Arrays, stage
 from pyp_jax.runtime.errors import InputError
 

@@ -1,20 +1,19 @@
 """The Pitman-Yor learner of Frank, Smith & Cuskley (2020), with and without its LSTMs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.partitions import partition
+from pyp_jax.learners.learner import Job, Learner
 from pyp_jax.learners.pitman_yor.induction import induced
 from pyp_jax.learners.pitman_yor.lstm_settings import LSTMSettings
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
 from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
-from pyp_jax.learners.settings import number
-from pyp_jax.lexicon.classes import classes_of
+from pyp_jax.learners.settings import Settings, number
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.pyp.convergence import r_hat_and_ess
 from pyp_jax.pyp.corpus import ChainMethod, Corpus, KernelName, Prior
 from pyp_jax.pyp.predictive import class_prior
@@ -40,6 +39,8 @@ class PitmanYorFrequency(Learner):
         chain_method: NumPyro's. It does not change the draws.
         induce: Infer the classes from the bases and their "forms", or from the "bases" alone.
         induction_sweeps: Of the Gibbs sampler that does so.
+        broad_rules: How much a class counts for a wug that none of its rules covers, though one
+            of its changes can apply. With 0, such a class counts only if no other does.
     """
 
     name: ClassVar[str] = "pyp-frequency"
@@ -52,6 +53,7 @@ class PitmanYorFrequency(Learner):
     chain_method: ChainMethod = "vectorized"
     induce: Literal["none", "forms", "bases"] = "none"
     induction_sweeps: int = number(120, 1, 100_000)
+    broad_rules: float = number(0.2, 0, 1)
 
     @property
     def prior(self) -> Prior:
@@ -67,17 +69,38 @@ class PitmanYorFrequency(Learner):
             return lexicon.sample(DEFAULT_TOKENS, 0)
         if unheard := lexicon.counts.count(0):
             log.info("%s pairs have a count of zero, so they are not heard.", f"{unheard:,}")
-        return lexicon.take(np.flatnonzero(lexicon.counts))
+        return lexicon.take(np.flatnonzero(lexicon.counts)) if unheard else lexicon
 
-    def labels(self, lexicon: Lexicon, seed: int) -> np.ndarray:
+    def labels(self, analysis: Analysis, seed: int) -> np.ndarray:
         """The class of each row."""
         if self.induce == "none":
-            return np.array(classes_of(lexicon))
-        return np.array(induced(lexicon, self.induce == "forms", self.induction_sweeps, seed)[0])
+            return np.array(analysis.classes)
+        forms = self.induce == "forms"
+        return np.array(induced(analysis.lexicon, forms, self.induction_sweeps, seed)[0])
 
-    def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
-        """Whatever gives P(f | c), with `log_base`: its logarithm for each type."""
-        return {"log_base": np.full(len(vocabulary.bases), -np.log(len(set(vocabulary.bases))))}
+    @classmethod
+    def form_models(cls, jobs: Sequence[Job], vocabularies: Sequence[Vocabulary]) -> list[Arrays]:
+        """Whatever gives P(f | c) in each job, with `log_base`: its logarithm for each type."""
+        bases = [vocabulary.bases for vocabulary in vocabularies]
+        return [{"log_base": np.full(len(some), -np.log(len(set(some))))} for some in bases]
+
+    @classmethod
+    def prepare(cls, jobs: Sequence[Job]) -> list[Arrays]:
+        """Each row's class and the form model. Both are fixed before the posterior is sampled."""
+        # The classes are saved as they were found, since the draws and weights are theirs.
+        labels = [learner.labels(analysis, seed) for learner, analysis, seed in jobs]
+        vocabularies = list(map(Vocabulary.of, [job.analysis.lexicon for job in jobs], labels))
+        for job, vocabulary in zip(jobs, vocabularies, strict=True):
+            job.learner._check_size(vocabulary)
+        models = cls.form_models(jobs, vocabularies)
+        return [model | {"labels": some} for model, some in zip(models, labels, strict=True)]
+
+    def _check_size(self, vocabulary: Vocabulary) -> None:
+        if (size := self.chains * (self.draws + self.warmup) * len(vocabulary.names)) > MAX_DRAWN:
+            raise InputError(
+                f"Chains times draws times classes is {size:,}; the limit is {MAX_DRAWN:,}. "
+                "Use fewer."
+            )
 
     def _sample(self, corpus: Corpus, seed: int) -> Arrays:
         from pyp_jax.pyp.mcmc import sample_posterior
@@ -95,28 +118,17 @@ class PitmanYorFrequency(Learner):
         watched = np.dstack([posterior.discount, class_prior(posterior, self.prior)])
         return posterior._asdict() | {"convergence": np.array(r_hat_and_ess(watched))}
 
-    def learn(self, lexicon: Lexicon, seed: int) -> Arrays:
-        """Train the form model, fix it, and sample the posterior."""
-        # The classes are saved as they were found, since the draws and weights are theirs.
-        labels = self.labels(lexicon, seed)
-        vocabulary = Vocabulary.of(lexicon, labels)
-        if (size := self.chains * (self.draws + self.warmup) * len(vocabulary.names)) > MAX_DRAWN:
-            raise InputError(
-                f"Chains times draws times classes is {size:,}; the limit is {MAX_DRAWN:,}. "
-                "Use fewer."
-            )
-        arrays = self.form_model(lexicon, vocabulary, seed)
-        corpus = Corpus(vocabulary.counts, vocabulary.classes, arrays["log_base"])
+    def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
+        """Sample the posterior, given the form model."""
+        vocabulary = Vocabulary.of(analysis.lexicon, prepared["labels"])
+        self._check_size(vocabulary)
+        corpus = Corpus(vocabulary.counts, vocabulary.classes, prepared["log_base"])
         inputs = *corpus, self.prior, self.kernel, self.chains, self.draws, self.warmup, seed
-        return (
-            arrays
-            | {"labels": labels}
-            | stage("posterior", inputs, lambda: self._sample(corpus, seed))
-        )
+        return prepared | stage("posterior", inputs, lambda: self._sample(corpus, seed))
 
-    def build(self, lexicon: Lexicon, seed: int, arrays: Arrays) -> PitmanYorModel:
+    def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> PitmanYorModel:
         """See `Learner.build`."""
-        return PitmanYorModel(self, replace(lexicon, words=()), seed, arrays, self.prior)
+        return PitmanYorModel(self, analysis, seed, arrays, self.prior, self.broad_rules)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,32 +137,19 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
     name: ClassVar[str] = "pyp"
 
-    def form_model(self, lexicon: Lexicon, vocabulary: Vocabulary, seed: int) -> Arrays:
-        """See `PitmanYorFrequency.form_model`."""
-        from pyp_jax.learners.pitman_yor.lstm_training import Lesson, train_lstms
-
-        return train_lstms([Lesson(lexicon, vocabulary.by_class(), self, seed)])[0]
-
-    def shared_settings(self) -> tuple[object, ...]:
-        """The LSTMs are trained before the sampler runs, so none of its settings affects them."""
-        return (
-            self.condition,
-            self.induce,
-            self.induction_sweeps,
-            *(getattr(self, setting.name) for setting in fields(LSTMSettings)),
-        )
-
     @classmethod
-    def share(cls, fits: Sequence[tuple["PitmanYor", Lexicon, int]]) -> None:
+    def form_models(cls, jobs: Sequence[Job], vocabularies: Sequence[Vocabulary]) -> list[Arrays]:
         """Train all the LSTMs together."""
         from pyp_jax.learners.pitman_yor.lstm_training import Lesson, train_lstms
 
-        train_lstms(
+        return train_lstms(
             [
-                Lesson(
-                    part, Vocabulary.of(part, learner.labels(part, seed)).by_class(), learner, seed
-                )
-                for learner, lexicon, seed in fits
-                for part in partition(lexicon, learner.condition).values()
+                Lesson(analysis.lexicon, vocabulary.by_class(), learner, seed)
+                for (learner, analysis, seed), vocabulary in zip(jobs, vocabularies, strict=True)
             ]
         )
+
+    def shared_settings(self) -> tuple[object, ...]:
+        """The LSTMs are trained before the sampler runs, so none of its settings affects them."""
+        names = [setting.name for kind in (Settings, LSTMSettings) for setting in fields(kind)]
+        return self.induce, self.induction_sweeps, *(getattr(self, name) for name in names)

@@ -2,23 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
-from pyp_jax.learners.learner import Learner
-from pyp_jax.learners.model import INTERVAL, Candidate, Model, Query
-from pyp_jax.learners.pitman_yor.forms import ClassForms, class_forms
+from pyp_jax.learners.model import INTERVAL, Answer
+from pyp_jax.learners.pitman_yor.forms import ClassForms
 from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
-from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.learners.scoring import CellModel, Rows, Scores
+from pyp_jax.learners.settings import Settings
 from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Candidates, propose
 from pyp_jax.phonology.notation import Word
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.pyp.corpus import Posterior, Prior
 from pyp_jax.pyp.mixing import Evidence, Likelihood, Mixer, Shares, log_mean, power_posterior
 from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
+from pyp_jax.runtime.arrays import among_listed, over_runs, run_starts
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import unknown
 from pyp_jax.runtime.progress import log
@@ -29,8 +34,10 @@ if TYPE_CHECKING:
 
     from pyp_jax.learners.pitman_yor.lstms import ClassLSTMs
 
+_LISTED_SHARE = 0.001  # That a form needs to be listed, if no rule covers it.
 
-class PitmanYorModel(Model):
+
+class PitmanYorModel(CellModel):
     """What `PitmanYor.fit` and `PitmanYorFrequency.fit` return.
 
     Attributes:
@@ -38,10 +45,19 @@ class PitmanYorModel(Model):
         converged: Whether R-hat and the effective sample size are good enough.
     """
 
-    def __init__(self, learner: Learner, lexicon: Lexicon, seed: int, arrays: Arrays, prior: Prior):
-        super().__init__(learner, lexicon, seed, arrays)
-        self.vocabulary = Vocabulary.of(lexicon, arrays["labels"])
-        self._prior = prior
+    def __init__(
+        self,
+        learner: Settings,
+        analysis: Analysis,
+        seed: int,
+        arrays: Arrays,
+        prior: Prior,
+        broad_rules: float,
+    ) -> None:
+        super().__init__(learner, analysis, seed, arrays)
+        self.lexicon = replace(self.lexicon, words=())
+        self.vocabulary = Vocabulary.of(self.lexicon, arrays["labels"])
+        self._prior, self._broad_rules = prior, max(broad_rules, 1e-150)
         self._draws = Posterior(*(arrays[name] for name in Posterior._fields))
         self._class_prior = class_prior(self._draws, prior)
         problem = complaint(*arrays["convergence"])
@@ -112,7 +128,11 @@ class PitmanYorModel(Model):
     @cached_property
     def _class_forms(self) -> ClassForms:
         numbers = {name: number for number, name in enumerate(self.vocabulary.names)}
-        return class_forms(self.lexicon, tuple(numbers[n] for n in self.arrays["labels"].tolist()))
+        labels = np.array([numbers[name] for name in self.arrays["labels"].tolist()])
+        # Fits that differ only in their settings have the same rules.
+        if (key := (ClassForms, labels.tobytes())) not in self.analysis.derived:
+            self.analysis.derived[key] = ClassForms(self.analysis, labels)
+        return self.analysis.derived[key]
 
     @cached_property
     def _types_of(self) -> dict[Word, list[int]]:
@@ -133,82 +153,56 @@ class PitmanYorModel(Model):
             log_base = self._lstms.log_base(words, wanted)
         return log_base, log_reuse(self._draws, self.vocabulary.counts, known)
 
-    def _mixed(
-        self, words: Sequence[Word], shares: Sequence[dict[int, np.ndarray]], explain: bool
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """Mix each word's classes, given how each class is shared among some outcomes.
-
-        Returns:
-            For each word, each class's part of each outcome's probability, and their intervals.
-        """
-        tables = [np.array(list(by_class.values()), ndmin=2) for by_class in shares]
-        firsts = np.cumsum([0, *(table.shape[1] for table in tables)])
-        entries = [
-            (word, firsts[word] + outcome, number, row[outcome])
-            for word, by_class in enumerate(shares)
-            for number, row in by_class.items()
-            for outcome in np.flatnonzero(row)
-        ]
-        columns = np.array(entries).reshape(-1, 4).T
-        sparse = Shares._make([*columns[:3].astype(int), columns[3]])
+    def _weighed(self, words: Sequence[Word], table: Shares) -> Evidence:
+        """The evidence for the classes that each word has shares of."""
         wanted = np.zeros((len(words), len(self.vocabulary.names)), bool)
-        wanted[sparse.words, sparse.classes] = True
+        wanted[table.words, table.classes] = True
         log_base, log_known = self._evidence(words, wanted)
         log_known -= log_opening(self._draws, self._prior)
-        evidence = Evidence(log_base, log_known, np.array([len(word) + 1 for word in words]))
-        mixture = self._mixer.mix(evidence, sparse, firsts[-1], INTERVAL if explain else None)
-        parts, results = iter(mixture.parts), []
-        for table, first in zip(tables, firsts, strict=False):
-            table[table > 0] = np.fromiter(parts, float, np.count_nonzero(table))
-            results.append((table, mixture.bounds[first : first + table.shape[1]]))
-        return results
+        return Evidence(log_base, log_known, np.array([len(word) + 1 for word in words]))
 
-    def classes(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
-        """See `Model.classes`."""
+    def classes(self, words: Sequence[Word], explain: bool) -> list[list[Answer]]:
+        """See `CellModel.classes`."""
         names = self.vocabulary.names
-        each = dict(enumerate(np.eye(len(names))))
+        outcomes = np.arange(len(words) * len(names))
+        word, label = np.divmod(outcomes, len(names))
+        table, ends = (
+            Shares(word, outcomes, label, np.ones(len(word))),
+            INTERVAL if explain else None,
+        )
+        _, scores, bounds = self._mixer.mix(self._weighed(words, table), table, len(word), ends)
+        values = np.column_stack([scores, bounds]).reshape(len(words), len(names), 3).tolist()
         return [
-            [
-                Candidate((), *row)
-                for row in zip(names, parts.sum(0).tolist(), *bounds.T.tolist(), strict=True)
-            ]
-            for parts, bounds in self._mixed(
-                [query.word for query in queries], [each] * len(queries), explain
-            )
+            [Answer((), name, *row) for name, row in zip(names, rows, strict=True)]
+            for rows in values
         ]
 
-    def forms(self, queries: Sequence[Query], explain: bool) -> list[list[Candidate]]:
+    def score(self, candidates: Candidates) -> Scores:
         """Sum each form over the classes that give it. Classes that give none are dropped."""
-        words = [query.word for query in queries]
-        spelled = self._class_forms.spell(words, explain)
-        listed = [list(dict.fromkeys(spelling.form for spelling in own)) for own in spelled]
-        shares: list[dict[int, np.ndarray]] = [{} for _ in words]
-        for table, own, forms in zip(shares, spelled, listed, strict=True):
-            for number, form, share, _ in own:
-                table.setdefault(number, np.zeros(len(forms)))[forms.index(form)] += share
-        results = []
-        for (parts, bounds), table, own, forms in zip(
-            self._mixed(words, shares, explain), shares, spelled, listed, strict=True
-        ):
-            whys = {(spelling.number, spelling.form): spelling.why for spelling in own}
-            numbers = list(table)
-            leaders = [numbers[row] for row in parts.argmax(0).tolist()] if forms else []
-            results.append(
-                [
-                    Candidate(
-                        form,
-                        self.vocabulary.names[leader],
-                        score,
-                        low,
-                        high,
-                        whys.get((leader, form), ""),
-                    )
-                    for form, leader, score, (low, high) in zip(
-                        forms, leaders, parts.sum(0).tolist(), bounds.tolist(), strict=True
-                    )
-                ]
-            )
-        return results
+        found, names = self._class_forms.shares(candidates), self.vocabulary.names
+        shares = found.share * np.where(found.is_backed, 1, self._broad_rules)
+        table = Shares(candidates.wug[found.candidate], found.candidate, found.label, shares)
+        words = list(map(candidates.wugs.sounds.code.decode, candidates.wugs.words))
+        evidence = self._weighed(words, table)
+        parts, mass, _ = self._mixer.mix(evidence, table, len(candidates), None)
+        listed = np.bincount(found.candidate, found.is_backed) > 0
+        listed |= candidates.are_familiar() & (mass > 0)
+        listed |= mass >= _LISTED_SHARE * over_runs(np.add, mass, candidates.wug)
+        leading = np.lexsort((-parts, found.candidate))[run_starts(found.candidate)]
+
+        def bounds(rows: Rows) -> Float[np.ndarray, "chosen 2"]:
+            is_wanted = listed.copy()
+            is_wanted[rows] = True
+            some = Shares(*(column[is_wanted[found.candidate]] for column in table))
+            return self._mixer.mix(evidence, some, len(candidates), INTERVAL, listed).bounds[rows]
+
+        return Scores(
+            among_listed(mass, listed, candidates.wug),
+            listed,
+            lambda rows: [names[label] for label in found.label[leading[rows]].tolist()],
+            bounds,
+            lambda rows: found.reasons(leading[rows]),
+        )
 
     def predictive(self, wugs: Wugs) -> "pd.DataFrame":
         """The probability that the next token is each word, known or new, in each class.
@@ -234,6 +228,18 @@ class PitmanYorModel(Model):
             }
         )
 
+    def _likeliest(self, words: Sequence[Word], label: int) -> list[Word]:
+        """The likeliest form that a class gives each word; empty if it gives none."""
+        forms: list[Word] = [()] * len(words)
+        if len(candidates := propose(self.analysis, words)):
+            shares = self._class_forms.shares(candidates)
+            order = np.lexsort((shares.share, shares.is_backed))
+            for row in shares.candidate[order[shares.label[order] == label]].tolist():
+                forms[candidates.wug[row]] = candidates.wugs.sounds.code.decode(
+                    candidates.forms[row]
+                )
+        return forms
+
     def regularisation(self, regular: str | None = None) -> "pd.DataFrame":
         """How likely each heard irregular word is to take the regular class instead (goed).
 
@@ -253,15 +259,16 @@ class PitmanYorModel(Model):
         regulars = set(self.vocabulary.by_class()[number])
         rows = [row for row in lexicon.commonest_first() if lexicon.bases[row] not in regulars]
         words = [lexicon.bases[row] for row in rows]
-        found = self.classes(list(map(Query, words)), True) if rows else []
-        spelled = self._class_forms.spell(words, False) if rows else []
         table = []
-        for row, classes, spellings in zip(rows, found, spelled, strict=True):
-            _, form = max(
-                ((s.share, s.form) for s in spellings if s.number == number), default=(0, ())
-            )
+        for row, classes, form in zip(
+            rows,
+            self.classes(words, True) if rows else [],
+            self._likeliest(words, number),
+            strict=True,
+        ):
             heard = *lexicon.labels[row], labels[row], int(lexicon.counts[row])
-            table.append((*heard, lexicon.notation.write(form), *classes[number][2:5]))
+            found = classes[number]
+            table.append((*heard, lexicon.notation.write(form), found.score, found.low, found.high))
         columns = ["base", "form", "class", "count", "regularised", "score", "low", "high"]
         return pd.DataFrame(table, columns=columns)
 

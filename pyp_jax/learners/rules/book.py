@@ -1,121 +1,107 @@
-"""A grammar's rules in a lexicon's own terms: notation, features and example words."""
+"""What local and weighted rules share: how they are written, and the words that they rest on."""
 
+from abc import ABC, abstractmethod
+from bisect import bisect
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.learners.rules.notation import Range, RuleNotation, Support, shortest
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.mgl.classes import ANYTHING, END
-from pyp_jax.mgl.grammar import Grammar
-from pyp_jax.phonology.changes import Change
+from pyp_jax.learners.scoring import Rows
+from pyp_jax.morphology.alignment import shared_length
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Steps
+from pyp_jax.morphology.change import Change
+from pyp_jax.morphology.halves import FRONT, Half
 from pyp_jax.phonology.features import Features
 
-_FAMILIAR = 500  # How many of a rule's commonest words may be given as reasons.
+Range = tuple[int, float, float]
+"""The number of a feature, with its least and greatest value in a class."""
+
+_EXAMPLES = 3
 
 
-class Side(NamedTuple):
-    """A side of a rule: a coded literal, a class (0 for none), and whether more may follow."""
+def shortest(
+    ranges: Sequence[Range], features: Features, among: np.ndarray | bool = True
+) -> list[Range]:
+    """A few of a class's feature ranges that pick out the same segments, of those `among`."""
+    values = features.values
+    excluded = [(values[:, k] < low) | (values[:, k] > high) for k, low, high in ranges]
+    left, chosen = np.any(excluded, 0) & among, []
+    while left.any():
+        chosen.append(int(np.argmax([(some & left).sum() for some in excluded])))
+        left = left & ~excluded[chosen[-1]]
+    return [ranges[index] for index in sorted(chosen)] or list(ranges[:1])
 
-    literal: str
-    natural_class: int
-    open: bool
 
-
-class Rule(NamedTuple):
-    """A change and its context."""
+class Grounds(NamedTuple):
+    """What a rule rests on: its change, its notation with its counts, and its commonest hits."""
 
     change: Change
-    left: Side
-    right: Side
+    description: str
+    rows: Sequence[int]
 
 
-class RuleBook(RuleNotation):
-    """Describes the rules of one grammar, whose pairs are the rows of `lexicon`."""
+class _Likeness:
+    """A rule's words, from which to pick those that are most like a wug."""
 
-    def __init__(self, grammar: Grammar, lexicon: Lexicon, features: Features) -> None:
-        super().__init__(lexicon, features)
-        self.grammar = grammar
-        self._descriptions: dict[int, str] = {}
-        self._supports: dict[int, Support] = {}
+    def __init__(self, analysis: Analysis, grounds: Grounds, is_initial: bool) -> None:
+        self._analysis, self._description = analysis, grounds.description
+        # Read from the edge where the rule applies. Homophones keep their best-known spelling.
+        self._way, bases = 1 if is_initial else -1, analysis.bases.words
+        ranked = list(enumerate(grounds.rows))[::-1]
+        self._words = {bases[row][:: self._way]: (rank, row) for rank, row in ranked}
+        self._ordered = sorted(self._words)
 
-    @cached_property
-    def _literals(self) -> tuple[list[str], list[str]]:
-        tries = self.grammar.training.tries
-        return tries.left.literals(), tries.right.literals()
+    def reason(self, wug: str) -> str:
+        """`like sing → sang, ring → rang (the rule)`, for a coded wug."""
+        wug = wug[:: self._way]
+        at = bisect(self._ordered, wug)
+        beside = self._ordered[max(at - _EXAMPLES, 0) : at + _EXAMPLES]
+        near = sorted((-shared_length(word, wug), *self._words[word]) for word in beside)
+        likes = self._analysis.name([row for _, _, row in near[:_EXAMPLES]])
+        return f"like {likes} ({self._description})"
 
-    def spell(self, change: int, left_node: int, right_node: int, left: int, right: int) -> Rule:
-        """A row of `Contexts`, spelled out."""
-        sides = (
-            Side(
-                literals[node],
-                0 if code in (ANYTHING, END) else code >> 1,
-                code != END and not code & 1,
-            )
-            for literals, node, code in zip(
-                self._literals, (left_node, right_node), (left, right), strict=True
-            )
-        )
-        return Rule(self.grammar.training.changes[change], *sides)
 
-    def rules(self, numbers: Sequence[int] | np.ndarray) -> list[Rule]:
-        """The numbered rules, spelled out."""
-        columns = (column.tolist() for column in self.grammar.rules.take(np.asarray(numbers, int)))
-        return [self.spell(*row) for row in zip(*columns, strict=True)]
+class RuleBook(ABC):
+    """The rules for one half of an analysis's changes.
 
-    def members(self, natural_class: int) -> list[str]:
-        """A class's segments."""
-        return list(map(self.write, self.grammar.training.classes.members(natural_class)))
+    Attributes:
+        features: Those that the rules may refer to.
+    """
 
-    def ranges(self, natural_class: int) -> list[Range]:
-        """All that a class's segments share."""
-        return self.features.ranges(self.grammar.training.classes.feature_bits(natural_class))
+    def __init__(self, analysis: Analysis, half: Half) -> None:
+        self.analysis, self.half, self.write = analysis, half, analysis.sounds.write
+        features = analysis.sounds.features
+        self.features = features if analysis.options.features else features.without_values()
+        self._likenesses: dict[int, _Likeness] = {}
 
-    def _class(self, natural_class: int) -> str:
-        if natural_class not in self._descriptions:
-            members = [member for member in self.members(natural_class) if member != "~"]
-            described = self.feature_values(shortest(self.ranges(natural_class), self.features))
-            listed = "{" + ", ".join(members) + "}"
-            self._descriptions[natural_class] = min(described, listed, key=len)
-        return self._descriptions[natural_class]
+    @abstractmethod
+    def grounds(self, rules: Rows) -> list[Grounds]:
+        """What each of some numbered rules rests on."""
 
-    def notation(self, rule: Rule) -> str:
-        """A rule as a linguist would write it: `ɪ → ʌ / [-syl] l _ ŋ #`."""
-        left, right = (
-            [
-                self.write(side.literal),
-                self._class(side.natural_class) if side.natural_class else "",
-                "" if side.open else "#",
-            ]
-            for side in (rule.left, rule.right)
-        )
-        return self.in_context(rule.change, left, right)
+    def reasons(self, steps: Steps, chosen: Rows, rules: Rows) -> list[str]:
+        """For each of some steps and its rule: the likest words, the rule and its counts."""
+        if new := sorted(set(rules.tolist()) - self._likenesses.keys()):
+            for rule, grounds in zip(new, self.grounds(np.array(new)), strict=True):
+                is_initial = self.half.which == FRONT or grounds.change.is_initial
+                self._likenesses[rule] = _Likeness(self.analysis, grounds, is_initial)
+        uses = zip(steps.wug[chosen].tolist(), rules.tolist(), strict=True)
+        return [self._likenesses[rule].reason(steps.wugs.words[wug]) for wug, rule in uses]
 
-    @cached_property
-    def _commonest_first(self) -> np.ndarray:
-        return self.lexicon.commonest_first()
+    def feature_values(self, ranges: Sequence[Range], scale: str = "{name} {span}") -> str:
+        """Ranges as `[+voice, sonority 0-2]`."""
+        parts = []
+        for feature, low, high in ranges:
+            name = self.features.names[feature]
+            if set(self.features.levels[feature]) <= {0, 1}:
+                parts.append("-+"[int(low)] + name)
+            else:
+                span = f"{low:g}" if low == high else f"{low:g}-{high:g}"
+                parts.append(scale.format(name=name, span=span, low=f"{low:g}", high=f"{high:g}"))
+        return f"[{', '.join(parts)}]"
 
-    def examples(self, numbers: Sequence[int] | np.ndarray, right: bool, limit: int) -> list[str]:
-        """For each rule, the commonest words that follow it, or that are exceptions to it."""
-        found = self.grammar.tally.examples(
-            np.asarray(numbers, int), right, limit, self._commonest_first
-        )
-        labels = self.lexicon.labels
-        return [", ".join(dict.fromkeys(" → ".join(labels[row]) for row in rows)) for rows in found]
-
-    def reasons(self, uses: Sequence[tuple[str, int]]) -> list[str]:
-        """For each coded wug and rule: the likest words behind it, the rule and its counts."""
-        new = np.array(sorted({number for _, number in uses} - self._supports.keys()), int)
-        rows = (
-            self.grammar.tally.examples(new, True, _FAMILIAR, self._commonest_first)
-            if len(new)
-            else []
-        )
-        hits, scope, _ = self.grammar.scores
-        for number, rule, own in zip(new.tolist(), self.rules(new), rows, strict=True):
-            counts = f"{hits[number, 0]:.0f}/{scope[number, 0]:.0f}"
-            description = f"{self.notation(rule)}; {counts}"
-            self._supports[number] = Support(self.lexicon, own, rule.change, description)
-        return [self._supports[number].reason(wug) for wug, number in uses]
+    def in_context(self, change: Change, left: Sequence[str], right: Sequence[str]) -> str:
+        """A change with what lies to either side, each read outward: `ɪ → ʌ / [-syl] l _ ŋ #`."""
+        context = " ".join(filter(None, [*left[::-1], "_", *right]))
+        return change.describe(self.analysis.sounds, context)

@@ -1,33 +1,39 @@
 """A rule learner's rules and islands of reliability, as DataFrames."""
 
-from typing import TYPE_CHECKING, get_args
+from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
-from pyp_jax.learners.rules.book import RuleBook
-from pyp_jax.mgl.arrays import run_starts
+from pyp_jax.learners.rules.best_rule import strengths
+from pyp_jax.learners.rules.local import LocalRules
 from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.strengths import Score
-
-if TYPE_CHECKING:
-    from pyp_jax.learners.rules.model import MinimalGeneralizationModel
+from pyp_jax.runtime.arrays import run_starts
 
 
-def _described(book: RuleBook, numbers: np.ndarray, examples: int) -> pd.DataFrame:
+def _whole(counts: np.ndarray) -> np.ndarray:
+    """Counts as integers, unless variants make some fractional."""
+    return counts if (counts % 1).any() else counts.astype(int)
+
+
+def _described(book: LocalRules, numbers: np.ndarray, examples: int) -> pd.DataFrame:
     hits, scope, confidence = (values[numbers, 0] for values in book.grammar.scores)
     rules = book.rules(numbers)
-    changes = {change: book.describe(change) for change in book.grammar.training.changes}
+    changes = {
+        change: change.describe(book.analysis.sounds) for change in book.grammar.training.changes
+    }
     return pd.DataFrame(
         {
             "change": [changes[rule.change] for rule in rules],
             "rule": list(map(book.notation, rules)),
-            "hits": hits.astype(int),
-            "scope": scope.astype(int),
+            "hits": _whole(hits),
+            "scope": _whole(scope),
             "reliability": hits / scope,
             "confidence": confidence,
-            "examples": book.examples(numbers, True, examples),
-            "exceptions": book.examples(numbers, False, examples),
+            "examples": list(map(book.analysis.name, book.examples(numbers, True, examples))),
+            "exceptions": list(map(book.analysis.name, book.examples(numbers, False, examples))),
         }
     )
 
@@ -36,17 +42,17 @@ def _best_first(table: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(["confidence", "scope"], ascending=False, ignore_index=True)
 
 
-def rule_table(model: "MinimalGeneralizationModel", examples: int) -> pd.DataFrame:
+def rule_table(books: Sequence[LocalRules], examples: int) -> pd.DataFrame:
     """See `MinimalGeneralizationModel.rules`."""
     tables = []
-    for book in model.books:
+    for book in books:
         numbers = np.flatnonzero(book.grammar.scores.hits)
-        scores = {name: model.strengths(book, name).values[numbers, 0] for name in get_args(Score)}
+        scores = {name: strengths(book, name).values[numbers, 0] for name in get_args(Score)}
         tables.append(_described(book, numbers, examples).assign(**scores))
     return _best_first(pd.concat(tables))
 
 
-def _islands(book: RuleBook) -> pd.DataFrame:
+def _islands(book: LocalRules) -> pd.DataFrame:
     grammar = book.grammar
     hits, scope, confidence = (values[:, 0] for values in grammar.scores)
     change = grammar.rules.change
@@ -60,7 +66,7 @@ def _islands(book: RuleBook) -> pd.DataFrame:
     better = better[np.lexsort((-scope[better], -confidence[better]))]
 
     # Thousands of rules describe nearly the same words, so each island must bring mostly new ones.
-    rows = np.arange(len(book.lexicon))
+    rows = np.arange(len(book.rows))
     claimed: dict[int, set[int]] = {number: set() for number in change[better].tolist()}
     kept: list[int] = []
     for start in range(0, len(better), 500):
@@ -78,7 +84,7 @@ def _islands(book: RuleBook) -> pd.DataFrame:
     return table
 
 
-def island_table(model: "MinimalGeneralizationModel") -> pd.DataFrame:
+def island_table(books: Sequence[LocalRules]) -> pd.DataFrame:
     """See `MinimalGeneralizationModel.islands`."""
-    table = pd.concat([_islands(book) for book in model.books])
+    table = pd.concat([_islands(book) for book in books])
     return _best_first(table)

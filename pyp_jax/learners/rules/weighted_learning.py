@@ -1,42 +1,41 @@
 """Learning weighted rules: from local rules, through a search, to pruning and weighting."""
 
-import json
 from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Int
 
-from pyp_jax.learners.coded import CodedWugs
 from pyp_jax.learners.partitions import joined_arrays
-from pyp_jax.learners.rules.book import RuleBook
-from pyp_jax.learners.rules.derivation import Strengths, choose
-from pyp_jax.learners.rules.learner import Part, RuleLearner
-from pyp_jax.learners.rules.weighted_book import COLUMNS, inventory_of
-from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.mgl.arrays import distinct
+from pyp_jax.learners.rules.learner import RuleLearner
+from pyp_jax.learners.rules.local import LocalRules
+from pyp_jax.learners.rules.weighted import COLUMNS, inventory_of
 from pyp_jax.mgl.patterns import ONE, SLOTS, Inventory, Patterns, Sides
 from pyp_jax.mgl.tableaux import Tableaux, tableaux
-from pyp_jax.mgl.training import Training
-from pyp_jax.phonology.changes import Change
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.archive import to_json
+from pyp_jax.morphology.change import Change
+from pyp_jax.morphology.inflecting import are_right
+from pyp_jax.morphology.repairs import settling
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import distinct, run_starts
 from pyp_jax.runtime.cache import Arrays, stage
 from pyp_jax.runtime.progress import log
 
 if TYPE_CHECKING:
-    from pyp_jax.mgl.search import Effort
+    from pyp_jax.mgl.search import Effort, Found
 
 _EXAMPLES, _FAMILIAR = 3, 200  # Words that are listed for a rule, and that reasons choose from.
 _MOST_STARTING_WORDS = 10_000
 _TELLING = 30  # The local rules of each change that start the search for being informative.
 
 
-def _local_rules(book: RuleBook, changes: list[Change], inventory: Inventory) -> Patterns:
+def _local_rules(book: LocalRules, changes: list[Change], inventory: Inventory) -> Patterns:
     """The local rules that are some word's best, with each change's widest and most telling."""
     from pyp_jax.mgl.search import information
 
     grammar, scores = book.grammar, book.grammar.scores
-    bases = [pair.base for pair in grammar.training.pairs]
-    wugs = CodedWugs(bases, book.lexicon.code, book.features.bits())
-    best = choose(book, wugs, Strengths(scores, scores.confidence)).rule.ravel()
+    best = book.choose(grammar.training.text).rule.ravel()
     hits, scope, change = scores.hits[:, 0], scores.scope[:, 0], grammar.rules.change
     most = np.ones((2, len(grammar.training.changes)))
     np.maximum.at(most, (np.array([[0], [1]]), change), np.array([hits, scope]))
@@ -61,8 +60,8 @@ def _local_rules(book: RuleBook, changes: list[Change], inventory: Inventory) ->
             for place, slot in enumerate(slots[:SLOTS]):
                 sides.slots[index, place], sides.kinds[index, place] = slot, ONE
     renumbered = {known: number for number, known in enumerate(changes)}
-    own = np.array([renumbered[known] for known in grammar.training.changes])
-    return Patterns(own[change[numbers]], left, right)
+    numbered = np.array([renumbered[known] for known in grammar.training.changes])
+    return Patterns(numbered[change[numbers]], left, right)
 
 
 def _examples(table: Tableaux, chosen: np.ndarray, rules: int, limit: int) -> np.ndarray:
@@ -79,22 +78,50 @@ def _examples(table: Tableaux, chosen: np.ndarray, rules: int, limit: int) -> np
     return found
 
 
-def _learn_book(
-    book: RuleBook, part: Part, learner: RuleLearner, effort: "Effort", seed: int
-) -> Arrays:
-    """Search on from some local rules, then prune and weigh. Rows must come commonest first."""
-    from pyp_jax.mgl.search import search
-    from pyp_jax.mgl.weighting import Evidence, gradual_learning, maximum_entropy
+def _one_row_of_each_word(analysis: Analysis, seed: int) -> Int[np.ndarray, " words"]:
+    """The search counts whole words, so each is heard once, in a variant drawn by its share."""
+    order = analysis.commonest_first
+    waits = np.random.default_rng(seed).exponential(size=len(order))
+    drawn = np.lexsort((waits / analysis.weights[order].clip(1e-12), analysis.words[order]))
+    return order[np.sort(drawn[run_starts(analysis.words[order[drawn]])])]
 
-    training = Training(part.pairs, book.grammar.training.classes, part.phonology)
+
+def _search(
+    learner: RuleLearner, analysis: Analysis, index: int, effort: "Effort", seed: int
+) -> "Found | None":
+    """Search on from the local rules of a half. The changes are numbered as the half's are."""
+    from pyp_jax.mgl.search import search
+
+    half, rows = analysis.halves[index], _one_row_of_each_word(analysis, seed)
+    training = learner.training(analysis, index, rows)
+    # Local rules can far outnumber their words, and a search needs only somewhere to start.
+    some = rows[:: -(-len(rows) // _MOST_STARTING_WORDS)] if effort.rounds else rows
+    start = training if len(some) == len(rows) else learner.training(analysis, index, some)
+    book = LocalRules(analysis, half, learner.grammar(start), some)
     if not book.grammar.scores.hits.any():
-        return {}
-    inventory = inventory_of(book.lexicon, list(book.features.rows), book.features.bits())
-    rules, hits, scope, generality, widest = search(
+        return None
+    inventory = inventory_of(analysis, analysis.sounds)
+    found = search(
         training, _local_rules(book, training.changes, inventory), inventory, effort, seed
     )
-    if not len(hits):
+    numbers = np.array([half.numbers[change] for change in training.changes])
+    rules = found.rules._replace(change=numbers[found.rules.change])
+    return found._replace(rules=rules) if len(found.hits) else None
+
+
+def _learn_half(
+    learner: RuleLearner, analysis: Analysis, index: int, effort: "Effort", seed: int
+) -> Arrays:
+    """Search, then prune and weigh. Words are numbered from the commonest."""
+    from pyp_jax.mgl.weighting import Evidence, gradual_learning, maximum_entropy
+
+    if not (found := _search(learner, analysis, index, effort, seed)):
         return {}
+    rules, hits, scope, generality, widest = found
+    half, order, sounds = analysis.halves[index], analysis.commonest_first, analysis.sounds
+    bases = Text([half.pairs[row].base for row in order], sounds)
+    forms = Text([half.pairs[row].form for row in order], sounds)
+    inventory, phonology = inventory_of(analysis, sounds), learner.pooled_by(analysis, index)
     # Of thousands of rules some fit by accident, so the narrow and the intricate pay more.
     costs = learner.sparsity * (2 - generality) * (0.1 + rules.complexity() / 4)
     standing = generality - rules.complexity() / 100
@@ -102,9 +129,11 @@ def _learn_book(
     def weigh(
         kept: np.ndarray, replicates: int
     ) -> tuple[Tableaux, np.ndarray, np.ndarray, np.ndarray]:
-        table = tableaux(training.text, training.changes, rules.take(kept), inventory)
-        right = training.are_right(*table[:3])
-        evidence = Evidence.of(table, right, replicates, seed)
+        table = tableaux(bases, half.changes, rules.take(kept), inventory)
+        tries = table.word, table.change, table.position
+        right = are_right(half.changes, bases, forms, *tries, phonology)
+        weights = np.column_stack([analysis.weights, analysis.resamplings(replicates, seed)])
+        evidence = Evidence.of(table, right, weights[order])
         if learner.weighting == "gla":
             return table, right, *gradual_learning(evidence, standing[kept], learner.epochs, seed)
         return table, right, *maximum_entropy(evidence, costs[kept])
@@ -112,7 +141,6 @@ def _learn_book(
     table, right, _, useful = weigh(np.arange(len(hits)), 0)
     kept = np.flatnonzero(useful | widest)
     return dict(zip(COLUMNS, rules.columns(), strict=True)) | {
-        "changes": np.frombuffer(json.dumps(training.changes).encode(), np.uint8),
         "hits": hits,
         "scope": scope,
         "examples": _examples(table, right, len(hits), _EXAMPLES),
@@ -123,24 +151,19 @@ def _learn_book(
     }
 
 
-def learn_weighted(learner: RuleLearner, lexicon: Lexicon, seed: int, *effort: int) -> Arrays:
-    """Every part's rules and weights. `effort` is that of the search for non-local rules."""
-    ordered = lexicon.take(lexicon.commonest_first())
+def learn_weighted(learner: RuleLearner, analysis: Analysis, seed: int, *effort: int) -> Arrays:
+    """Each half's rules and weights. `effort` is that of the search for non-local rules."""
 
     def compute() -> Arrays:
         from pyp_jax.mgl.search import Effort
 
         log.info("Finding and weighting rules ...")
-        parts = learner.parts(ordered)
-        # Local rules can far outnumber their words, and a search needs only somewhere to start.
-        step = -(-len(ordered) // _MOST_STARTING_WORDS) if any(effort[:1]) else 1
-        books = learner.books(ordered, [part._replace(pairs=part.pairs[::step]) for part in parts])
-        return joined_arrays(
-            [
-                _learn_book(*own, learner, Effort(*effort), seed)
-                for own in zip(books, parts, strict=True)
-            ]
-        )
+        with settling(analysis.sounds):
+            halves = range(len(analysis.halves))
+            return joined_arrays(
+                [_learn_half(learner, analysis, index, Effort(*effort), seed) for index in halves]
+            )
 
-    sounds = ordered.bases, ordered.forms, ordered.features, ordered.illegal, ordered.repairs
-    return stage("rules", (*sounds, ordered.notation.alphabet, learner, seed), compute)
+    lexicon = analysis.lexicon
+    words = lexicon.bases, lexicon.forms, lexicon.counts, lexicon.labels, lexicon.features
+    return stage("rules", (*words, to_json({"": analysis}), learner, seed), compute)

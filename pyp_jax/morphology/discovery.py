@@ -7,18 +7,20 @@ from functools import cache
 
 import numpy as np
 
-from pyp_jax.phonology.changes import Change, Kind, Pair, shared_edges
-from pyp_jax.phonology.joins import (
+from pyp_jax.morphology.alignment import shared_edges
+from pyp_jax.morphology.change import Pair
+from pyp_jax.morphology.edits import Replace
+from pyp_jax.morphology.joins import (
     CLOSE,
     OPEN,
     JoinPhonology,
     across_joins,
-    bracketed,
     in_turn,
     plain,
     stem_side,
 )
-from pyp_jax.phonology.repairs import Repair, finder
+from pyp_jax.morphology.places import ANYWHERE, END, START
+from pyp_jax.morphology.repairs import Repair, finder
 
 _RIVALS = 20  # The commonest changes, which are tried on the words of the others.
 _REACH = 2  # The segments of a stem that a repair can see.
@@ -33,44 +35,62 @@ Attempts = Counter[tuple[str, str]]
 """A stretch of a word under some change, bracketed, and of its true form; by number of words."""
 
 
+def _affixes(pairs: Sequence[Pair]) -> Iterator[tuple[Replace, str, int]]:
+    """Each pair's last replacement, the word just before that is made, and its position there."""
+    for base, form, change, position in pairs:
+        last = change.edits[-1]
+        if change.is_plain:
+            is_affix = last.place in (START, END)
+            yield (
+                change.focus if is_affix else change.focus._replace(place=ANYWHERE),
+                base,
+                position,
+            )
+        elif isinstance(last, Replace) and last.place == END:
+            stem = form[: len(form) - len(last.new)]
+            yield last, stem + last.old, len(stem)
+
+
+def _made(edit: Replace, word: str, at: int, marked: bool) -> str:
+    new = OPEN + edit.new + CLOSE if marked and edit.new else edit.new
+    return word[:at] + new + word[at + len(edit.old) :]
+
+
 def _attempts(pairs: Sequence[Pair]) -> tuple[Attempts, Attempts, Attempts]:
-    """Words under their own changes, under commoner affixes, and under the other rivals."""
-    uses = Counter(pair.change for pair in pairs)
-    common = sorted(uses, key=lambda change: (-uses[change], change))[:_RIVALS]
+    """Words under their own affixes, under commoner ones, and under the other rivals."""
+    affixes = list(_affixes(pairs))
+    uses = Counter(edit for edit, _, _ in affixes)
+    common = sorted(uses, key=lambda edit: (-uses[edit], edit))[:_RIVALS]
 
     @cache
-    def rivals(change: Change) -> list[tuple[Change, bool]]:
-        """The bracketed changes that could take its place, and which are commoner affixes."""
+    def rivals(edit: Replace) -> list[tuple[Replace, bool]]:
+        """The edits that could take its place, and which of them are commoner affixes."""
+        is_inside = edit.place == ANYWHERE
         return [
-            (
-                bracketed(other),
-                (-uses[other], other) < (-uses[change], change) and not (inside and other.old),
-            )
+            (other, (-uses[other], other) < (-uses[edit], edit) and not (is_inside and edit.old))
             for other in common
-            for inside in [other.kind == Kind.INFIX]
-            if other != change
-            and (other.target == change.target if inside else other.kind == change.kind)
+            if other != edit and other.place == edit.place
+            if other.old == edit.old or not is_inside
         ]
 
     reach = {
-        c: _REACH + max([0, *(len(other.old) - len(c.old) for other, _ in rivals(c))]) for c in uses
+        e: _REACH + max([0, *(len(other.old) - len(e.old) for other, _ in rivals(e))]) for e in uses
     }
-    cases: Counter[tuple[Change, str, int]] = Counter()
-    for base, _, change, position in pairs:
-        start = max(position - reach[change], 0)
-        stop = None if any(change[3:]) else position + len(change.old) + reach[change]
-        cases[change, base[start:stop], position - start] += 1
+    cases: Counter[tuple[Replace, str, int]] = Counter()
+    for edit, word, position in affixes:
+        start = max(position - reach[edit], 0)
+        cases[edit, word[start : position + len(edit.old) + reach[edit]], position - start] += 1
 
-    own, commoner, others = Attempts(), Attempts(), Attempts()
-    marked = cache(bracketed)
-    for (change, base, position), count in cases.items():
-        true = change.apply(base, position)
-        own[marked(change).apply(base, position), true] += count
-        for other, is_commoner in rivals(change):
-            at = len(base) - len(other.old) if other.kind == Kind.SUFFIX else position
-            if at >= 0 and base.startswith(other.old, at):
-                (commoner if is_commoner else others)[other.apply(base, at), true] += count
-    return own, commoner, others
+    attested, commoner, others = Attempts(), Attempts(), Attempts()
+    for (edit, word, position), count in cases.items():
+        true = _made(edit, word, position, marked=False)
+        attested[_made(edit, word, position, marked=True), true] += count
+        for other, is_commoner in rivals(edit):
+            at = len(word) - len(other.old) if other.place == END else position
+            if at >= 0 and word.startswith(other.old, at):
+                attempt = _made(other, word, at, marked=True)
+                (commoner if is_commoner else others)[attempt, true] += count
+    return attested, commoner, others
 
 
 def _repair(attempt: str, true: str, start: int, stop: int) -> Repair | None:
@@ -212,14 +232,14 @@ def discover_at_joins(
         illegal: Coded sequences.
         bits: The feature bits of each segment.
     """
-    own, commoner, others = _attempts(pairs)
+    attested, commoner, others = _attempts(pairs)
     if illegal:
         marked = [joined for sequence in illegal for joined in across_joins(sequence)]
-        return JoinPhonology(marked, _weigh(own + commoner + others, marked, lambda _: True))
-    heard = _joins(own)
+        return JoinPhonology(marked, _weigh(attested + commoner + others, marked, lambda _: True))
+    heard = _joins(attested)
     induced = _induce(pairs, heard, commoner, others, bits)
     repairs = _weigh(
-        own + commoner + others,
+        attested + commoner + others,
         list(dict(induced)),
         lambda repair: repair in induced or _is_slight(repair, bits),
     )

@@ -7,7 +7,7 @@ word, class s + 1 is segment s itself, and the rest are what several segments sh
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import distinct, number_rows
+from pyp_jax.runtime.arrays import distinct, number_rows
 
 ANYTHING, END = 0, 2
 _CLOSED_BIT = 1
@@ -41,7 +41,7 @@ def number_masks(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return number_rows(*np.ascontiguousarray(masks).view("<u4").astype(np.int64).T)
 
 
-class Classes:
+class NaturalClasses:
     """The classes that generalising has reached, out of the very many that features allow.
 
     Attributes:
@@ -59,6 +59,12 @@ class Classes:
         # Row `_rows[k]` of `_hulls` has what class k shares with each single segment.
         self._rows = np.full(len(self.masks), -1)
         self._hulls = np.zeros((0, self.segments + 2), np.int32)
+
+    def adopt(self, masks: np.ndarray) -> None:
+        """Take on the `masks` of earlier classes of the same segments, before any joining."""
+        self.masks, self._rows = masks, np.full(len(masks), -1)
+        shared = range(self.segments + 2, len(masks))
+        self._numbers |= {masks[number].tobytes(): number for number in shared}
 
     def is_literal(self, codes: np.ndarray) -> np.ndarray:
         """Whether each code stands for one particular segment."""

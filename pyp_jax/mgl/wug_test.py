@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyp_jax.mgl.arrays import distinct, number_rows, run_starts
-from pyp_jax.mgl.classes import Classes, with_ends
-from pyp_jax.mgl.contexts import Text, gathered
+from pyp_jax.mgl.contexts import gathered
 from pyp_jax.mgl.grammar import Grammar
+from pyp_jax.mgl.natural_classes import NaturalClasses, with_ends
 from pyp_jax.mgl.reduce import lookup, reduce_pairs
+from pyp_jax.morphology.change import find_sites
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import distinct, number_rows, run_starts
 
 
 class Outputs(NamedTuple):
@@ -31,7 +33,7 @@ class Outputs(NamedTuple):
 
 def best_rules(
     grammar: Grammar,
-    wugs: Sequence[str],
+    text: Text,
     segment_bits: np.ndarray,
     in_force: np.ndarray,
     preferences: Sequence[np.ndarray],
@@ -40,17 +42,20 @@ def best_rules(
 
     Args:
         grammar: The rules.
-        wugs: Coded words.
+        text: The wugs.
         segment_bits: As for the grammar, then rows for any segments that only wugs have.
         in_force: Shape (rules, weightings).
         preferences: Arrays of that shape. Larger wins, the first decides, and the next breaks
             ties. Remaining ties go to the earlier rule.
     """
-    training, text = grammar.training, Text(wugs)
-    sites = text.sites(training.targets)
+    training = grammar.training
+    sites = find_sites(training.targets, text)
     owners, views = training.tries.views_for_rules(text, sites, grammar.rules)
     kept, bins = views.distinct()
-    masks, wug_masks = with_ends(training.classes.masks), with_ends(Classes(segment_bits).masks)
+    masks, wug_masks = (
+        with_ends(training.classes.masks),
+        with_ends(NaturalClasses(segment_bits).masks),
+    )
     rules, matched = gathered(
         training.tries.matches(grammar.rules, masks, views.take(kept), wug_masks)
     )

@@ -3,10 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
-from pyp_jax.phonology.changes import Change, Kind, Pair, shared_edges
+from pyp_jax.morphology.alignment import shared_edges
+from pyp_jax.morphology.change import Change, Pair
+from pyp_jax.morphology.places import END
+from pyp_jax.morphology.sounds import Sounds
+from pyp_jax.runtime.errors import InputError
 
 Repair = tuple[str, str]
 """A sequence, and what replaces it anywhere in a word."""
@@ -14,6 +19,18 @@ Repair = tuple[str, str]
 
 class UnsettledError(Exception):
     """The repairs go on rewriting a word for ever. The arguments are the word and a repair."""
+
+
+@contextmanager
+def settling(sounds: Sounds) -> Iterator[None]:
+    """Report phonology that never ends in the user's own symbols."""
+    try:
+        yield
+    except UnsettledError as error:
+        word, target, result = map(sounds.write, (error.args[0], *error.args[1]))
+        raise InputError(
+            f"The phonological rule {target} → {result} never settles on {word}."
+        ) from None
 
 
 def finder(sequences: Iterable[str]) -> Callable[[str], object]:
@@ -82,7 +99,7 @@ def _candidates(predicted: str, true: str) -> Iterator[Repair]:
         yield wrong, right
 
 
-def discover(pairs: Sequence[Pair], illegal: Sequence[str]) -> list[Repair]:
+def discover(pairs: Sequence[Pair], illegal: Sequence[str], sounds: Sounds) -> list[Repair]:
     """Try each pair with its rival changes, and let the pairs vote on how illegal results mend."""
     rivals: dict[Change, list[Change]] = defaultdict(list)
     changes = {pair.change for pair in pairs}
@@ -93,12 +110,12 @@ def discover(pairs: Sequence[Pair], illegal: Sequence[str]) -> list[Repair]:
     # A repair sees one segment before a suffix, so pairs that share it are tried once.
     cases: Counter[tuple[Change, str, int]] = Counter()
     for base, _, change, position in pairs:
-        start = max(position - 1, 0) if change.kind == Kind.SUFFIX else 0
+        start = max(position - 1, 0) if change.is_plain and change.focus.place == END else 0
         cases[change, base[start:], position - start] += 1
     votes: Counter[Repair] = Counter()
     for (change, base, position), count in cases.items():
-        true = change.apply(base, position)
-        attempts = filter(is_illegal, (rival.apply(base, position) for rival in others[change]))
+        true, *forms = (c.apply(base, position, sounds) or "" for c in (change, *others[change]))
+        attempts = filter(is_illegal, forms)
         for repair in {r for attempt in attempts for r in _candidates(attempt, true)}:
             if is_illegal(repair[0]):
                 votes[repair] += count

@@ -40,6 +40,25 @@ def run_starts(values: np.ndarray) -> np.ndarray:
     return starts
 
 
+def over_runs(combine: np.ufunc, values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Combine the rows of each run of equal keys, and give every row its run's result.
+
+    >>> over_runs(np.add, np.array([1, 2, 5]), np.array([7, 7, 8])).tolist()
+    [3, 3, 5]
+    """
+    starts = run_starts(keys)
+    return combine.reduceat(values, np.flatnonzero(starts))[starts.cumsum() - 1]
+
+
+def among_listed(values: np.ndarray, listed: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each row's share of the listed rows of its run. Any other gets the share it would have.
+
+    >>> among_listed(np.array([1, 3, 4]), np.array([True, True, False]), np.zeros(3)).tolist()
+    [0.25, 0.75, 0.5]
+    """
+    return values / (over_runs(np.add, values * listed, keys) + values * ~listed).clip(1e-300)
+
+
 def distinct(values: np.ndarray) -> np.ndarray:
     """The distinct values, ascending. For integers this is faster than `np.unique`'s hashing."""
     ordered = np.sort(values)

@@ -6,21 +6,30 @@ inside it. So p⟨d becomes p⟨t, while the pd of update is left alone.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from pyp_jax.phonology.changes import Change
-from pyp_jax.phonology.repairs import Phonology, Repair
+from pyp_jax.morphology.change import Change
+from pyp_jax.morphology.edits import Replace
+from pyp_jax.morphology.repairs import Phonology, Repair
 
 OPEN, CLOSE = "\uf8fe", "\uf8ff"  # Beyond the code of any segment.
 _SLACK = 1  # The features that a class may lose to take in an untried segment.
 
 
+@lru_cache(maxsize=1 << 12)
 def bracketed(change: Change) -> Change:
-    """The change with marks around what it adds."""
-    new, ending = (text and OPEN + text + CLOSE for text in (change.new, change.new_ending))
-    return change._replace(new=new, new_ending=ending)
+    """The change with marks around the segments that it adds."""
+    edits = (
+        edit._replace(new=OPEN + edit.new + CLOSE)
+        if isinstance(edit, Replace) and edit.new
+        else edit
+        for edit in change.edits
+    )
+    return replace(change, edits=tuple(edits))
 
 
 def plain(text: str) -> str:
@@ -70,7 +79,7 @@ class JoinPhonology(Phonology):
         self, illegal: Sequence[str], repairs: Sequence[Repair], heard: frozenset[str] = frozenset()
     ) -> None:
         super().__init__(illegal, repairs)
-        self._heard = heard
+        self.heard = heard
         self._affix_edges = {
             "".join(pair)
             for target, _ in repairs
@@ -84,11 +93,8 @@ class JoinPhonology(Phonology):
 
     def affects(self, change: Change) -> bool:
         """See `Phonology.affects`."""
-        marked = bracketed(change)
-        return any(
-            text[:2] in self._affix_edges or text[-2:] in self._affix_edges
-            for text in (marked.new, marked.new_ending)
-        )
+        added = (edit.new for edit in bracketed(change).edits if isinstance(edit, Replace))
+        return any(new[:2] in self._affix_edges or new[-2:] in self._affix_edges for new in added)
 
     def apply(self, word: str) -> str:
         """See `in_turn`."""
@@ -100,9 +106,9 @@ class JoinPhonology(Phonology):
             (segment, affix), (kept, result) = stem_side(target), stem_side(replacement)
             if len(target) == 3 and kept == segment:
                 edits[affix][result].append(ord(segment) - 1)
-        settled = self._heard.union(self.illegal)
+        settled = self.heard.union(self.illegal)
         for affix, results in edits.items():
-            legal = bits[[ord(s) - 1 for s, rest in map(stem_side, self._heard) if rest == affix]]
+            legal = bits[[ord(s) - 1 for s, rest in map(stem_side, self.heard) if rest == affix]]
             shared = {result: bits[rows].all(0) for result, rows in results.items() if rows[1:]}
             for segment, own in zip(map(chr, range(1, len(bits) + 1)), bits, strict=True):
                 fitting = [
@@ -119,7 +125,7 @@ class JoinPhonology(Phonology):
 
         The class must have no segment that is heard unrepaired, so Bach takes t, as hop does.
         """
-        if not self._heard:
+        if not self.heard:
             return self
         more = list(self._spread(bits))
-        return JoinPhonology([*self.illegal, *dict(more)], [*self.repairs, *more], self._heard)
+        return JoinPhonology([*self.illegal, *dict(more)], [*self.repairs, *more], self.heard)

@@ -1,0 +1,137 @@
+"""Scoring a step by its best local rule, under the lexicon as it is or any weighting of it."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from pyp_jax.learners.rules.local import LocalRules, Strengths
+from pyp_jax.learners.scoring import Rows
+from pyp_jax.learners.support import UNBACKED, Support, record
+from pyp_jax.mgl.confidence import estimate_and_margin, lower_limit, student_table
+from pyp_jax.mgl.strengths import Score, strength
+from pyp_jax.mgl.wug_time import invent
+from pyp_jax.morphology.candidates import Steps
+from pyp_jax.morphology.text import Text
+
+_VALUES_AT_ONCE = 5_000_000  # Rules times weightings.
+_HUGE = 50_000  # Rules.
+
+
+@cache
+def _shifts(hits: float, scope: float, level: float, samples: int) -> Float[np.ndarray, " samples"]:
+    """How far one rule's lower limit moves when its words are resampled."""
+    right, wrong = np.random.default_rng(0).poisson([hits, max(scope - hits, 0)], (samples, 2)).T
+    limits = lower_limit(np.append(hits, right), np.append(scope, right + wrong), level)
+    return limits[1:].clip(0) - limits[0]
+
+
+def strengths(book: LocalRules, score: Score, weights: np.ndarray | None = None) -> Strengths:
+    """A measure of every rule, for the lexicon as it is or for each column of the rows' weights."""
+    grammar, analysis = book.grammar, book.analysis
+    scores = grammar.scores if weights is None else grammar.score(weights)
+    times = 1 if weights is None else weights / analysis.weights[:, None].clip(1e-12)
+    tokens = np.array(analysis.lexicon.counts)[:, None] * times
+    return Strengths(scores, strength(score, grammar, scores, tokens))
+
+
+class BestRule:
+    """The support that a book of local rules gives.
+
+    Args:
+        book: The rules.
+        score: What a rule's strength is.
+        wug_time: Whether a wug is itself generalised with the rules, for a better one.
+    """
+
+    def __init__(self, book: LocalRules, score: Score, wug_time: bool) -> None:
+        self.book, self._score, self._wug_time = book, score, wug_time
+        self._whole = strengths(book, score)
+        self._resampled: list[Strengths] = []
+
+    def weighted(self, weights: Float[np.ndarray, "rows weightings"]) -> list[Strengths]:
+        """The rules' strengths, for as many weightings at a time as fit in memory."""
+        size = max(1, _VALUES_AT_ONCE // max(1, len(self.book.grammar.copied)))
+        starts = range(0, weights.shape[1], size)
+        return [strengths(self.book, self._score, weights[:, at : at + size]) for at in starts]
+
+    def best(
+        self, steps: Steps, some: Strengths
+    ) -> tuple[Float[np.ndarray, "steps weightings"], Int[np.ndarray, "steps weightings"]]:
+        """The strength of each step's best rule, or 0; and that rule, or -1."""
+        outputs = self.book.choose(steps.wugs, some)
+        # The last row takes whatever is no step.
+        rule = np.full((len(steps) + 1, some.values.shape[1]), -1)
+        rule[self.book.steps_of(steps, outputs)] = outputs.rule
+        values, rule = np.zeros(rule[:-1].shape), rule[:-1]
+        if len(ruled := np.flatnonzero((rule >= 0).any(1))):
+            found = np.take_along_axis(some.values, rule[ruled].clip(0), 0)
+            values[ruled] = np.where(rule[ruled] >= 0, found, 0).clip(0)
+        return values, rule
+
+    @cached_property
+    def _broad(self) -> Float[np.ndarray, " changes"]:
+        """The confidence of each change's rule with no context, impugned by its widest rule."""
+        half, grammar = self.book.half, self.book.grammar
+        hits, scope, _ = (values[:, 0] for values in grammar.scores)
+        numbers = np.array([half.numbers[change] for change in grammar.training.changes], int)
+        order, inside = np.lexsort((scope, hits)), np.zeros((2, len(half.changes)))
+        inside[:, numbers[grammar.rules.change[order]]] = hits[order], scope[order]
+        all_hits, all_scope = half.counts
+        right, size = (all_hits - inside[0]).clip(0), all_scope - inside[1]
+        table = student_table(grammar.levels.impugnment or 75)
+        outside = np.add(*estimate_and_margin(right, np.maximum(size, right).clip(2), table))
+        limit = lower_limit(all_hits, all_scope.clip(2), grammar.levels.confidence)
+        return np.where(inside[0] > 0, np.minimum(limit, outside), limit)
+
+    def _invented(self, steps: Steps) -> dict[int, tuple[float, float, float, str]]:
+        """By step: the confidence, hits, scope and notation of a better rule made with the wug."""
+        book, sounds = self.book, self.book.analysis.sounds
+        known = chr(len(sounds.code.segments))
+        kept = np.flatnonzero([max(word) <= known for word in steps.wugs.words])
+        wugs = Text([steps.wugs.words[wug] for wug in kept.tolist()], sounds)
+        outputs, rules, (hits, scope, confidence), _ = invent(book.grammar, wugs, book.choose(wugs))
+        found = book.steps_of(steps, outputs._replace(wug=kept[outputs.wug]))
+        return {
+            step: (confidence[rule, 0], hits[rule, 0], scope[rule, 0], book.notation(spelled))
+            for step, rule in zip(found.tolist(), outputs.rule[:, 0].tolist(), strict=True)
+            if step >= 0
+            for spelled in [book.spell(*(int(column[rule]) for column in rules))]
+        }
+
+    def support(self, steps: Steps, resamplings: Callable[[], np.ndarray]) -> Support:
+        """Each step's best rule. `resamplings` gives the rows' weights in the bootstrap samples."""
+        grammar = self.book.grammar
+        value, rule = (column[:, 0] for column in self.best(steps, self._whole))
+        invented = self._invented(steps) if self._wug_time else {}
+        value[list(invented)] = [confidence for confidence, *_ in invented.values()]
+        broad = UNBACKED * record(steps)
+        if self._score.startswith("confidence"):
+            broad = np.maximum(broad, self._broad[steps.change] / steps.sites[0])
+
+        def draws() -> Float[np.ndarray, "steps samples"]:
+            samples = resamplings().shape[1]
+            alone = {step: (hits, scope) for step, (_, hits, scope, _) in invented.items()}
+            if len(grammar.copied) < _HUGE or self._score != "confidence":
+                self._resampled = self._resampled or self.weighted(resamplings())
+                drawn = np.hstack([self.best(steps, some)[0] for some in self._resampled])
+            else:  # Only the words of each step's best rule are resampled.
+                hits, scope, _ = grammar.scores
+                ruled = np.flatnonzero((value > 0) & (rule >= 0)).tolist()
+                alone = {at: (hits[rule[at], 0], scope[rule[at], 0]) for at in ruled} | alone
+                drawn = np.zeros((len(steps), samples))
+            for step, counts in alone.items():
+                shifts = _shifts(*counts, grammar.levels.confidence, samples)
+                drawn[step] = (value[step] + shifts).clip(0, 1)
+            return drawn
+
+        def reasons(chosen: Rows) -> list[str]:
+            ordinary = chosen[~np.isin(chosen, list(invented))]
+            texts = self.book.reasons(steps, ordinary, rule[ordinary])
+            found = dict(zip(ordinary.tolist(), texts, strict=True))
+            for step, (_, hits, scope, notation) in invented.items():
+                found[step] = f"learned from the wug itself ({notation}; {hits:.0f}/{scope:.0f})"
+            return [found[step] for step in chosen.tolist()]
+
+        return Support(value, broad, draws, reasons)
