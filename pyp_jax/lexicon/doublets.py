@@ -38,7 +38,7 @@ def _transcriptions(text: str) -> list[str]:
 
 
 def _alike(one: str, other: str) -> bool:
-    return SequenceMatcher(None, one[:100], other[:100]).ratio() >= 0.5
+    return len(one) > 1 and SequenceMatcher(None, one[:100], other[:100]).ratio() >= 0.5
 
 
 def _evidence(mark: str, base: str, form: str) -> Literal["sound", "doublet", "unclear"]:
@@ -51,7 +51,8 @@ def _evidence(mark: str, base: str, form: str) -> Literal["sound", "doublet", "u
         return "doublet" if are_variants else "sound"
     forms = [part for part in forms if not is_missing(part)]
     share_onset = len({part[0] for part in forms}) == 1
-    if mark == "/" or share_onset or all(_alike(part, base) for part in forms):
+    is_suppletive = mark == "/" and all(len(part) > 2 for part in forms)  # As in went/goed.
+    if is_suppletive or share_onset or all(_alike(part, base) for part in forms):
         return "doublet"
     return "unclear"
 
@@ -128,6 +129,10 @@ def read_pairs(
             found.append(_crossed(_split(base, present), forms or _split(form, present)))
         else:
             found.append([(base, form)])
+    for row, row_pairs in zip(rows, found, strict=True):
+        for base, form in row_pairs[1:]:
+            if form.startswith("-") and not base.startswith("-"):
+                raise layout.table.error(row, f"{form!r} is an ending. Write the whole form.")
     if several := [index for index, row_pairs in enumerate(found) if len(row_pairs) > 1]:
         layout.notes.append(
             f"{len(several):,} rows have several forms, such as {typed[several[0]][1]}, which "

@@ -1,6 +1,7 @@
 """The pairs in a table of words or of paradigms, still as typed."""
 
 import math
+import re
 from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
@@ -13,11 +14,11 @@ from pyp_jax.tables.layout import Layout, sample_of, set_aside
 from pyp_jax.tables.numbers import is_missing, is_number, read_numbers
 from pyp_jax.tables.reading import Row
 
+_COUNT_LIKE = re.compile(r"freq|\bcounts?\b")
 # With one of these, a frequency is on another scale, or is of something other than the word.
-_NOT_TOKENS = frozenset(
-    {"rank", "ranking", "order", "log", "log10", "log2", "lg", "ln", "zipf", "z", "band", "bin"}
-    | {"class", "group", "level", "type", "bigram", "biphone", "syllable", "neighbour", "neighbor"}
-    | {"neighbourhood", "neighborhood"}
+_NOT_TOKENS = re.compile(
+    r"\b(rank|log|lg|zipf|neighbo|syll|phon|bi(gram|phone)|morphem|segment|char|letter|vowel"
+    r"|consonant|mora|sense)|\b(order|ln|z|band|bin|class|group|level|type)\b"
 )
 
 
@@ -71,9 +72,8 @@ def count_column(layout: Layout) -> int | None:
     frequencies = [
         other
         for name, other in layout.others.items()
-        if any(word.startswith("freq") or word.endswith("freq") for word in name.split("_"))
-        and _NOT_TOKENS.isdisjoint(name.split("_"))
-        and not name.startswith(("log", "lg"))
+        if _COUNT_LIKE.search(name.replace("_", " "))
+        and not _NOT_TOKENS.search(name.replace("_", " "))
     ]
     for other in filter(layout.has_numbers, (*layout.unnamed, *frequencies)):
         name = layout.heading(other)

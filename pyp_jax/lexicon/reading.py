@@ -17,10 +17,11 @@ from pyp_jax.lexicon.tags import with_spread_cell
 from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Alphabet, Word
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.headers import find_layout
 from pyp_jax.tables.layout import Layout, set_aside
 from pyp_jax.tables.numbers import is_missing
 from pyp_jax.tables.reading import Source, check_named, has_suffix, is_path, read_table
+from pyp_jax.tables.requests import Columns
 
 
 def _with_features(lexicon: Lexicon, given: Features) -> Lexicon:

@@ -16,10 +16,11 @@ from pyp_jax.phonology.restoring import with_stress_of
 from pyp_jax.phonology.stress import stress_of, unstressed
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
-from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.headers import find_layout
 from pyp_jax.tables.layout import Layout, joined_cell, set_aside
 from pyp_jax.tables.numbers import is_missing
 from pyp_jax.tables.reading import SUFFIXES, Source, as_text, stream_table
+from pyp_jax.tables.requests import Columns
 
 Values = tuple[tuple[str, str], ...]
 
@@ -44,10 +45,19 @@ Wugs = Any
 
 def _form_column(layout: Layout) -> int | None:
     """Without a header, the words that follow the wug are its forms."""
-    following = [column for column in layout.unnamed if column > layout.roles["wug"]]
     if layout.header or layout.others or "form" in (*layout.roles, *layout.declined):
         return layout.roles.get("form")
-    return following[0] if following and not layout.has_numbers(following[0]) else None
+    wug = layout.roles["wug"]
+    # The column may be blank in the first rows, which are all that have been read.
+    form = wug + 2 if layout.roles.get("cell") == wug + 1 else wug + 1
+    form = next((column for column in layout.unnamed if column > wug), form)
+    pairs = {(row.get(wug), row.get(form)) for row in layout.rows if not is_missing(row.get(form))}
+    are_labels = len(pairs) > 3 and 2 * len({text for _, text in pairs}) <= len(pairs)
+    if layout.has_numbers(wug) or (are_labels and not layout.has_numbers(form)):
+        raise layout.table.error(
+            layout.rows[0], "these are not a wug and its form. Add a header, as in wug,gender."
+        )
+    return None if layout.has_numbers(form) else form
 
 
 def stream_wugs(
@@ -57,8 +67,6 @@ def stream_wugs(
     table, rest = stream_table(source, encoding)
     layout = find_layout(table, ["wug"], ["form", "cell"], columns)
     wug, form = layout.roles["wug"], _form_column(layout)
-    if form is None and "cell" in layout.roles and not layout.header and columns is None:
-        form = min({wug + 1, wug + 2} - {layout.roles["cell"], *layout.unnamed}, default=None)
     if unused := [str(c + 1) for c in layout.unnamed if c > wug and c != form]:
         layout.notes.append(f"Columns without a header are not used: {', '.join(unused[:10])}.")
     for note in layout.notes:

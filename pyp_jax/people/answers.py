@@ -86,6 +86,16 @@ def _named(layout: Layout, task: Task | None) -> dict[str, int]:
     return dict(found[:1])
 
 
+def _options_among(layout: Layout) -> list[int]:
+    """The columns that between them hold every answer, if no one of them does."""
+    if "chose_target" in layout.others:  # An export lists the forms that people produced.
+        return []
+    form = layout.roles["form"]
+    columns = [column for column in layout.others.values() if column != form]
+    holding = [{c for c in columns if row.get(c) == row.get(form)} for row in layout.rows]
+    return sorted(set().union(*holding)) if all(holding) and not set.intersection(*holding) else []
+
+
 def answer_roles(layout: Layout, task: Task | None) -> dict[str, int]:
     """The one of `rating`, `chosen` and `count` that holds the answers, if any, and its column."""
     if found := _named(layout, task):
@@ -108,6 +118,14 @@ def answer_roles(layout: Layout, task: Task | None) -> dict[str, int]:
             f"{layout.table.name} has no column named rating, count or chosen, but has numbers in "
             f"{names}. Name one, as in {OPTION} 'rating={layout.heading(unused[-1])}', or pass "
             "--task production if each row is one answer."
+        )
+    if task is None and (options := _options_among(layout)):
+        named = ",".join(f"option{n}={layout.heading(c)}" for n, c in enumerate(options, 1))
+        raise InputError(
+            f"In {layout.table.name}, every answer is also in another column. If those are the "
+            f"options of a forced choice, pass {OPTION} "
+            f"'{named},response={layout.heading(layout.roles['form'])}'. If not, pass --task "
+            "production."
         )
     return {}
 

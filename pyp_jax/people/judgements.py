@@ -12,10 +12,11 @@ from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.answers import Task, answer_roles, read_answers
 from pyp_jax.people.side_by_side import OPTION, has_options, unfolded
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.tables.headers import Columns, find_layout
+from pyp_jax.tables.headers import find_layout
 from pyp_jax.tables.layout import Layout, set_aside
 from pyp_jax.tables.numbers import is_missing
 from pyp_jax.tables.reading import Row, Source, check_named, read_table
+from pyp_jax.tables.requests import Columns
 from pyp_jax.tables.surveys import json_in, unwrapped, without_html
 
 OTHER_FORMS = "*"

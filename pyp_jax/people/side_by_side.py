@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 
 from pyp_jax.lexicon.doublets import bare
 from pyp_jax.runtime.errors import InputError
-from pyp_jax.tables.headers import HEADER_WITHIN, Columns, find_layout, requested
+from pyp_jax.tables.headers import HEADER_WITHIN, find_layout
 from pyp_jax.tables.layout import Layout
 from pyp_jax.tables.names import key_of
 from pyp_jax.tables.numbers import is_missing, is_number
 from pyp_jax.tables.reading import Row, Table, as_text
+from pyp_jax.tables.requests import Columns, requested
 from pyp_jax.tables.surveys import json_in, without_html
 
 OPTION = "--judgement-columns"
@@ -36,7 +37,7 @@ def has_options(table: Table, columns: Columns) -> bool:
         return False
     for row in table.rows[:HEADER_WITHIN]:
         keys = [*asked, *map(key_of, row.cells)]
-        if "form" in keys:
+        if "form" in keys and "response" not in asked:
             return False
         if len(_numbered(keys, _OPTIONS)) > 1 or {_LISTED, "response"} <= set(keys):
             return True
@@ -117,42 +118,54 @@ def _responses(layout: Layout, offered: Sequence[dict[str, str]]) -> list[dict[s
     return values
 
 
+def _columns_named(layout: Layout, names: str) -> dict[str, int]:
+    return {label: layout.others[key] for label, key in _numbered(layout.others, names).items()}
+
+
+def _values(
+    layout: Layout, offered: Sequence[dict[str, str]], task: str | None
+) -> tuple[str, list[dict[str, str]]]:
+    """Whether values are a `rating`, a `count` or `chosen`; and each row's, by option."""
+    options = _columns_named(layout, _OPTIONS).keys()
+    given = {role: _columns_named(layout, names) for role, names in _VALUES.items()}
+    given = {role: found for role, found in given.items() if options and found.keys() >= options}
+    if not given or layout.roles.keys() & {"chosen", "response"}:
+        return "count" if "count" in layout.roles else "chosen", _responses(layout, offered)
+    if len(given) > 1 and task is None:
+        raise InputError(f"{layout.table.name} has both ratings and counts. Say which with --task.")
+    role = "rating" if task == "rating" or "count" not in given else "count"
+    columns = given.get(role) or given["count"]
+    values = [
+        {label: row.get(columns[label]) for label in forms}
+        for row, forms in zip(layout.rows, offered, strict=True)
+    ]
+    if role == "count":  # One unknown count leaves every share unknown.
+        values = [{} if any(map(is_missing, counts.values())) else counts for counts in values]
+    return role, values
+
+
 def unfolded(table: Table, columns: Columns, task: str | None) -> Layout:
-    """A row for each option, with new columns for its `form` and its value.
+    """A row for each option, with new columns for its `form`, its value and any `class`.
 
     Each keeps the line and the cells of its trial. A trial without an answer stays one row.
     """
-    optional = ["chosen", "response", "count", "participant", "group", "cell"]
+    answers = ["chosen", "response", "count"]
+    optional = [*answers, "participant", "group", "cell"]
     layout = find_layout(table, ["wug"], optional, columns, OPTION)
-
-    def numbered(names: str) -> dict[str, int]:
-        return {k: layout.others[key] for k, key in _numbered(layout.others, names).items()}
-
-    options = numbered(_OPTIONS)
+    options, classes = _columns_named(layout, _OPTIONS), _columns_named(layout, "class")
     offered = [_offered(layout, row, options) for row in layout.rows]
-    given = {role: numbered(names) for role, names in _VALUES.items()}
-    roles = [role for role, found in given.items() if options and found.keys() >= options.keys()]
-    if len(roles) > 1 and task is None:
-        raise InputError(f"{table.name} has both ratings and counts. Say which with --task.")
-    if roles and not layout.roles.keys() & {"chosen", "response"}:
-        source = given[roles[0] if task == "rating" else roles[-1]]
-        role = "rating" if task == "rating" else roles[-1]
-        values = [
-            {label: row.get(source[label]) for label in forms}
-            for row, forms in zip(layout.rows, offered, strict=True)
-        ]
-        if role == "count":  # One unknown count leaves every share unknown.
-            values = [{} if any(map(is_missing, counts.values())) else counts for counts in values]
-    else:
-        role, values = "count" if "count" in layout.roles else "chosen", _responses(layout, offered)
-    width = max(len(layout.header), *(len(row.cells) for row in layout.rows), 0)
-    classes, rows = numbered("class"), []
-    for row, forms, answers in zip(layout.rows, offered, values, strict=True):
+    role, values = _values(layout, offered, task)
+    width = max([len(layout.header), *(len(row.cells) for row in layout.rows)])
+    rows = []
+    for row, forms, by_option in zip(layout.rows, offered, values, strict=True):
         typed = list(map(row.get, range(width)))
-        added = [[forms[k], value, row.get(classes.get(k))] for k, value in answers.items()]
-        rows += [Row(row.line, typed + cells[: 2 + bool(classes)]) for cells in added or [[""] * 3]]
-    names = ["form", role, "class"][: 2 + bool(classes)]
-    kept = {k: v for k, v in layout.roles.items() if k not in ("chosen", "response", "count")}
-    header = [*map(Row(0, layout.header).get, range(width)), *names]
-    roles_now = kept | {name: column for column, name in enumerate(names, width)}
-    return layout._replace(rows=rows, header=header, roles=roles_now)
+        for label, value in by_option.items():
+            option_class = [row.get(classes.get(label))] if classes else []
+            rows.append(Row(row.line, [*typed, forms[label], value, *option_class]))
+        if not by_option:
+            rows.append(Row(row.line, typed))
+    added = ["form", role, "class"] if classes else ["form", role]
+    roles = {name: column for name, column in layout.roles.items() if name not in answers}
+    roles |= {name: column for column, name in enumerate(added, width)}
+    header = [*map(Row(0, layout.header).get, range(width)), *added]
+    return layout._replace(rows=rows, header=header, roles=roles)

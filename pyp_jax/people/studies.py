@@ -18,9 +18,9 @@ from pyp_jax.people.wording import loose
 from pyp_jax.runtime.cache import digest
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.files import readable
-from pyp_jax.tables.headers import Columns
 from pyp_jax.tables.numbers import MISSING, is_number
 from pyp_jax.tables.reading import Source, read_table, read_text
+from pyp_jax.tables.requests import Columns
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".gz")
 _DESCRIPTION = "study.toml"

@@ -1,22 +1,17 @@
 """Which column of a table is which."""
 
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from pyp_jax.runtime.errors import InputError, unknown
-from pyp_jax.tables.layout import Layout, sample_of, set_aside
-from pyp_jax.tables.names import WORD_ROLES, are_tags, is_tag, key_of, rank
+from pyp_jax.tables.layout import Layout, numbers_the_rows, sample_of, set_aside
+from pyp_jax.tables.names import WORD_ROLES, are_tags, is_full_tag, key_of, rank
 from pyp_jax.tables.numbers import is_missing, is_number, mostly_numbers
 from pyp_jax.tables.reading import Row, Table
+from pyp_jax.tables.requests import Columns, Request, is_position, located, requested
 from pyp_jax.tables.surveys import label_rows
-
-Columns = str | Mapping[str, str | int | Sequence[str] | None] | None
-"""`"base=lemma,form=3"` by header or position from 1, or `"base,form,count"` for all in order.
-
-`cell=person+number` makes the paradigm cell from several columns, and `count=` says there is none.
-"""
 
 HEADER_WITHIN = 30
 _ROWS_COMPARED = 200
@@ -24,72 +19,17 @@ _LAST_RESORT = 99
 _NUMBER_OR_DATE = re.compile(r"\d+[-/.:]\d+[-/.:]\d.*")
 
 
-class _Request(NamedTuple):
-    """The roles to find, and what the user has said about them.
-
-    Attributes:
-        required: The roles without which a table is no use.
-        optional: The other roles to look for.
-        asked: The header or position given for each role or attribute; empty for none.
-        option: The command line's option for that, if it has one.
-    """
-
-    required: Sequence[str]
-    optional: Sequence[str]
-    asked: dict[str, str]
-    option: str
-
-    def advice(self, example: str) -> str:
-        """How to settle the columns."""
-        return "Change the header" + (f", or pass {self.option} {example}." if self.option else ".")
-
-    def names(self) -> list[str]:
-        """The headers that the user has given."""
-        return [name for name in self.asked.values() if name and not _is_position(name)]
+def _could_hold(role: str, key: str, below: Sequence[Row], column: int) -> bool:
+    """An `item` of numbers is no wug, and an `n` that numbers a lexicon's rows is no count."""
+    if role in WORD_ROLES:
+        return not mostly_numbers(sample_of(below, column))
+    return key != "n" or not numbers_the_rows(below, column)
 
 
-def requested(columns: Columns) -> dict[str, str]:
-    """The header or position that is given for each role.
-
-    >>> requested("base,form,Gender=4")
-    {'base': '1', 'form': '2', 'gender': '4'}
-    """
-    if isinstance(columns, str):
-        items = [item.partition("=") for item in columns.split(",")]
-        return {
-            key_of(role): column.strip() if equals else str(position)
-            for position, (role, equals, column) in enumerate(items, 1)
-            if key_of(role)
-        }
-    return {key_of(role): _as_typed(name) for role, name in (columns or {}).items()}
-
-
-def _as_typed(name: str | int | Sequence[str] | None) -> str:
-    if isinstance(name, list | tuple):
-        return "+".join(map(str, name))
-    return "" if name is None else str(name)
-
-
-def _is_position(name: str) -> bool:
-    return all(part.isdecimal() and int(part) > 0 for part in name.split("+"))
-
-
-def _located(name: str, keys: Sequence[str]) -> list[int]:
-    """The columns that "lemma", "3" or "person+number" stands for; none if one is lacking."""
-    if _is_position(name):
-        return [int(part) - 1 for part in name.split("+")]
-    parts = [key_of(name)] if key_of(name) in keys else list(map(key_of, name.split("+")))
-    return list(map(keys.index, parts)) if set(parts) <= set(keys) else []
-
-
-def _given(request: _Request, keys: Sequence[str]) -> dict[str, list[int]]:
-    return {role: _located(name, keys) for role, name in request.asked.items() if name}
-
-
-def _candidates(request: _Request, row: Row, below: Sequence[Row]) -> dict[str, list[int]]:
+def _candidates(request: Request, row: Row, below: Sequence[Row]) -> dict[str, list[int]]:
     """The columns that best fit each role, if this row is the header."""
     keys = list(map(key_of, row.cells))
-    found = _given(request, keys)
+    found = request.given(keys)
     for role in (*request.required, *request.optional):
         if role in request.asked:
             continue
@@ -100,8 +40,7 @@ def _candidates(request: _Request, row: Row, below: Sequence[Row]) -> dict[str, 
         fitting = {
             column: (not any(other.get(column) for other in below), level)
             for column, level in ranks.items()
-            if level is not None
-            and not (level and role in WORD_ROLES and mostly_numbers(sample_of(below, column)))
+            if level is not None and (level == 0 or _could_hold(role, keys[column], below, column))
         }
         if fitting:
             best = min(fitting.values())
@@ -109,14 +48,14 @@ def _candidates(request: _Request, row: Row, below: Sequence[Row]) -> dict[str, 
     return {role: columns for role, columns in found.items() if columns}
 
 
-def _is_header(request: _Request, table: Table, index: int, found: dict[str, list[int]]) -> bool:
+def _is_header(request: Request, table: Table, index: int, found: dict[str, list[int]]) -> bool:
     """Whether a row names all that is needed, and is no row of data that happens to."""
     row, given = table.rows[index], {role for role, name in request.asked.items() if name}
-    placed = {role for role in given if _is_position(request.asked[role])}
+    placed = {role for role in given if is_position(request.asked[role])}
     named = found.keys() - placed
     if not found.keys() >= {*request.required, *given} or not named:
         return False
-    if any(is_tag(cell) and ";" in cell for cell in row.cells):
+    if any(is_full_tag(cell) for cell in row.cells):
         return False
     if len(request.required) == len(named) == 1 and not given:
         # In a plain list, "word" or "item" some way down is an entry, unless a title is above.
@@ -167,7 +106,7 @@ def find_layout(
         asked["wug"] = asked.pop("base")
     if "cell" in asked and "cell" not in optional:
         optional = [*optional, "cell"]
-    request = _Request(required, optional, asked, option)
+    request = Request(required, optional, asked, option)
     for index, row in enumerate(table.rows[:HEADER_WITHIN]):
         found = _candidates(request, row, table.rows[index + 1 : index + _ROWS_COMPARED])
         if _is_header(request, table, index, found):
@@ -175,7 +114,7 @@ def find_layout(
     return _without_known_header(request, table)
 
 
-def _without_known_header(request: _Request, table: Table) -> Layout:
+def _without_known_header(request: Request, table: Table) -> Layout:
     required, top = request.required, table.rows[:HEADER_WITHIN]
     first = next((row for row in table.rows if sum(map(bool, row.cells)) >= len(required)), None)
     if first is None:
@@ -188,42 +127,42 @@ def _without_known_header(request: _Request, table: Table) -> Layout:
         first = max([first, *top], key=lambda row: _names_in(row, names))
         keys = list(map(key_of, first.cells))
         for name in names:
-            if not _located(name, keys):
+            if not located(name, keys):
                 raise unknown(f"column in {table.name}:", name, filter(None, first.cells))
     index = table.rows.index(first)
     below = table.rows[index + 1 : index + _ROWS_COMPARED]
     found = _candidates(request, first, below)
     inflects = first.get(1).startswith(first.get(0)[:-1])  # As in "present, presented".
-    is_data = inflects or any(is_tag(cell) and ";" in cell for cell in first.cells)
-    is_partly_known = bool(found.keys() - request.asked.keys()) and not is_data
+    is_data = inflects or any(is_full_tag(cell) for cell in first.cells)
+    unasked = _candidates(request._replace(asked={}), first, below)
+    is_partly_known = bool(unasked) and not is_data
     if not (names or is_partly_known or _looks_like_header(first, below)):
         return _unheaded(request, table, index)
     if not (lacking := [role for role in required if role not in found]):
         return _with_header(request, table, index, found)
     headers = [cell for cell in first.cells if cell]
+    reshape = " If there is a column for each question, reshape the table to a row for each answer."
     listed = ", ".join(headers[:40]) + (", ..." if len(headers) > 40 else "")
     raise table.error(
         first,
         f"this looks like a header, but does not name the {' and '.join(lacking)}. "
         f"{request.advice(','.join(f'{role}=NAME' for role in lacking))} "
-        f"Its columns are: {listed}."
-        + " If there is a column for each question, reshape the table to a row for each answer."
-        * bool(label_rows(first, below)),
+        f"Its columns are: {listed}.{reshape if label_rows(first, below) else ''}",
     )
 
 
 def _names_in(row: Row, names: Sequence[str]) -> int:
     keys = list(map(key_of, row.cells))
-    return sum(bool(_located(name, keys)) for name in names)
+    return sum(bool(located(name, keys)) for name in names)
 
 
 def _filled_columns(rows: Sequence[Row]) -> list[int]:
     return sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
 
 
-def _unheaded(request: _Request, table: Table, index: int) -> Layout:
+def _unheaded(request: Request, table: Table, index: int) -> Layout:
     """Columns by the positions given, or else the required roles in order, around any tags."""
-    rows, found = table.rows, _given(request, [])
+    rows, found = table.rows, request.given([])
     taken = {column for columns in found.values() for column in columns}
     free = [column for column in _filled_columns(rows[index:]) if column not in taken]
     tags = [column for column in free if column and are_tags(sample_of(rows, column))]
@@ -235,50 +174,67 @@ def _unheaded(request: _Request, table: Table, index: int) -> Layout:
     titles = list(takewhile(lambda row: not any(row.cells[1:]), rows)) if tags else []
     if lacking := [role for role in request.required if role not in found]:
         raise InputError(f"{table.name} has no header, and no column for the {lacking[0]}.")
-    notes = [f"No header, so line {rows[index].line} is data."] * (len(request.required) > 1)
+    notes = [f"No header, so line {rows[index].line} is data."] if len(request.required) > 1 else []
     if titles:
         notes.append(set_aside(titles, "above the table"))
     return _layout(request, table, rows[len(titles) :], [], found, notes)
 
 
-def _has_row_names(header: Row, below: Sequence[Row]) -> bool:
-    """Whether rows begin with a number that has no header, as R writes them."""
-    width = len(header.cells) + 1
-    return bool(below) and all(
-        len(row.cells) == width and row.cells[0].isdigit() and row.cells[-1] for row in below
+def _has_row_names(header: Row, rows: Sequence[Row], words: Sequence[int]) -> bool:
+    """Whether rows begin with a number that has no header, as R writes them.
+
+    `words` are the header's columns that must hold words, and so must not then hold numbers.
+    """
+    width, first = len(header.cells) + 1, rows[:_ROWS_COMPARED]
+    return (
+        bool(first)
+        and all(len(r.cells) == width and r.cells[0].isdigit() and r.cells[-1] for r in first)
+        and not any(mostly_numbers(sample_of(first, column + 1)) for column in words)
     )
 
 
-def _with_header(
-    request: _Request, table: Table, index: int, found: dict[str, list[int]]
-) -> Layout:
+def _sole_column(
+    request: Request, table: Table, header: Row, role: str, columns: list[int]
+) -> list[int]:
+    """The first of the columns that fit a role equally well. They must hold the same."""
+    column, *rivals = columns
+    if role == "participant":  # Any of a person's ids will do.
+        return [column]
+    below = [row for row in table.rows if row.line > header.line]
+    for rival in rivals:
+        if any(row.get(column) != row.get(rival) for row in below):
+            first, second = header.cells[column], header.cells[rival]
+            example = f"{role}={column + 1 if key_of(first) == key_of(second) else first}"
+            problem = f"both {first!r} and {second!r} could be the {role}."
+            raise table.error(header, f"{problem} {request.advice(shlex.quote(example))}")
+    return [column]
+
+
+def _holds_tags(rows: Sequence[Row], column: int) -> bool:
+    cells = sample_of(rows, column)
+    return are_tags(cells) and any(map(is_full_tag, cells))
+
+
+def _with_header(request: Request, table: Table, index: int, found: dict[str, list[int]]) -> Layout:
     header, below = table.rows[index], table.rows[index + 1 :]
     labels = below[: label_rows(header, below)]
     repeats = [row for row in below if row.cells == header.cells]
     rows = [row for row in below[len(labels) :] if row.cells != header.cells]
-    if _has_row_names(header, rows[:_ROWS_COMPARED]):
+    if _has_row_names(header, rows, [found[role][0] for role in request.required]):
         header = header._replace(cells=["", *header.cells])
-        found = _candidates(request, header, rows[:_ROWS_COMPARED]) or found
-    for role, (column, *rivals) in found.items():
-        for rival in rivals if role not in (*request.asked, "participant") else []:
-            if any(row.get(column) != row.get(rival) for row in rows):
-                names = header.cells[column], header.cells[rival]
-                example = f"{role}={column + 1 if len(set(map(key_of, names))) == 1 else names[0]}"
-                problem = f"both {names[0]!r} and {names[1]!r} could be the {role}."
-                raise table.error(header, f"{problem} {request.advice(example)}")
-    found = {role: at if role in request.asked else at[:1] for role, at in found.items()}
+        found = {role: [column + 1 for column in columns] for role, columns in found.items()}
+    for role, columns in found.items():
+        if len(columns) > 1 and role not in request.asked:
+            found[role] = _sole_column(request, table, header, role, columns)
     if "cell" in request.optional and "cell" not in (*found, *request.asked):
-        taken = {columns[0] for columns in found.values()}
-        for column in sorted(set(range(len(header.cells))) - taken):
-            cells = sample_of(rows, column)
-            if are_tags(cells) and any(";" in cell for cell in cells):
-                found.setdefault("cell", [column])
-    notes = [
-        f"Column {name!r} is the {role}."
-        for role, columns in found.items()
-        for name in ["+".join(header.get(column) or str(column + 1) for column in columns)]
-        if key_of(name) != role
-    ]
+        free = sorted(set(range(len(header.cells))).difference(*found.values()))
+        if tags := [column for column in free if _holds_tags(rows, column)]:
+            found["cell"] = tags[:1]
+    notes = []
+    for role, columns in found.items():
+        name = "+".join(header.get(column) or str(column + 1) for column in columns)
+        if key_of(name) != role:
+            notes.append(f"Column {name!r} is the {role}.")
     for unused, reason in [
         (table.rows[:index], "above the header"),
         (labels, "of Qualtrics labels"),
@@ -290,7 +246,7 @@ def _with_header(
 
 
 def _layout(
-    request: _Request,
+    request: Request,
     table: Table,
     rows: list[Row],
     header: list[str],
@@ -309,9 +265,8 @@ def _layout(
         if name and column not in single.values() and name not in known:
             others.setdefault(name, column)
     for role in request.required:
-        cells = sample_of(rows, roles[role])
-        if are_tags(cells) and any(";" in cell for cell in cells):
-            problem = f"{cells[0]!r} is a tag, not a {role}."
+        if _holds_tags(rows, roles[role]):
+            problem = f"{sample_of(rows, roles[role])[0]!r} is a tag, not a {role}."
             raise table.error(rows[0], f"{problem} {request.advice(f'cell={roles[role] + 1}')}")
     used = {*single.values(), *spread, *(column for column, name in enumerate(header) if name)}
     unnamed = tuple(column for column in _filled_columns(rows) if column not in used)

@@ -15,6 +15,13 @@ def sample_of(rows: Sequence[Row], column: int) -> list[str]:
     return [cell for row in spread if (cell := row.get(column))]
 
 
+def numbers_the_rows(rows: Sequence[Row], column: int) -> bool:
+    """Whether a column runs 1, 2, 3, ... or 0, 1, 2, ..."""
+    first = [row.get(column) for row in rows[:_SAMPLED]]
+    serials = ([str(start + i) for i in range(len(first))] for start in (0, 1))
+    return len(first) > 2 and first in serials
+
+
 def set_aside(rows: Sequence[Row], reason: str) -> str:
     """A note that counts rows that are not used, and says where the first few are."""
     lines = list(dict.fromkeys(row.line for row in rows))
@@ -63,14 +70,9 @@ class Layout(NamedTuple):
 
     def has_numbers(self, column: int) -> bool:
         """Whether a column holds numbers, other than those that number the rows."""
-        first = [row.get(column) for row in self.rows[:_SAMPLED]]
-        counting = any(
-            first == [str(number) for number in range(start, start + len(first))]
-            for start in (0, 1)
-        )
+        counting = len(self.rows) > 20 and numbers_the_rows(self.rows, column)
         is_margin = column < min(self.roles.values()) and column in self.unnamed
-        is_index = is_margin or (counting and len(first) > 20)
-        return not is_index and mostly_numbers(sample_of(self.rows, column))
+        return not (counting or is_margin) and mostly_numbers(sample_of(self.rows, column))
 
     def attributes(self, row: Row) -> dict[str, str]:
         """A row's paradigm cell, and its values in the columns that have no role."""

@@ -9,9 +9,9 @@ from pyp_jax.tables.numbers import is_missing
 
 WORD_ROLES = ("base", "wug", "word", "form")
 
-_BASES = "lemma stem base_form present present_tense infinitive singular"
+_BASES = "lemma stem base_form present present_tense infinitive singular sg"
 _FORMS = (
-    "past past_tense past_form inflected inflected_form inflection plural participle"
+    "past past_tense past_form inflected inflected_form inflection plural pl participle"
     " past_participle wordform word_form orth_form candidate"
 )
 # Each role's other names, in tiers from the most telling to the vaguest.
@@ -28,10 +28,13 @@ _SYNONYMS = {
     ],
     "word": ["words", "base lemma", "form"],
     "form": [_FORMS, "output target", "response answer"],
-    "count": ["freq frequency counts tokens", "n"],
+    "count": ["freq frequency counts tokens occurrences", "n"],
     "class": ["inflection_class verb_class conjugation declension"],
     "cell": ["tag tags msd"],
-    "rating": ["ratings judgement judgment acceptability naturalness wellformedness", "score"],
+    "rating": [
+        "ratings judgement judgment acceptability naturalness wellformedness",
+        "likert score",
+    ],
     "chosen": ["choice selected"],
     "response": ["answer", "button_pressed"],
     "participant": [
@@ -43,19 +46,23 @@ _SYNONYMS = {
         "responseid response_id run_id",
     ],
 }
-# Words and digits that leave the meaning of a name as it is: "CELEX frequency", "Rating (1-7)".
+# Words that leave the meaning of a name as it is: "CELEX frequency", "Rating (1-7)".
 _QUALIFIERS = {
     "count": re.compile(
         r"token|word|form|lemma|lexeme|past|plural|corpus|raw|absolute|relative|total|per|million"
         r"|pm|celex|subtlex|bnc|coca|childes"
     ),
-    "rating": re.compile(r"mean|average|avg|raw|past|likert|scale|point|to|\d+"),
+    "rating": re.compile(r"mean|average|avg|raw|past|likert|scale|point|\d+"),
 }
-_PARTS_OF_SPEECH = r"(N|PROPN|V|ADJ|ADV|PRO|DET|ART|NUM|ADP|AUX|V\.(PTCP|CVB|MSDR))"
+_GLOSS = (
+    "N|PROPN|V|ADJ|ADV|PRO|DET|ART|NUM|ADP|AUX|PTCP|CVB|MSDR|NFIN|[123]?(SG|DU|PL)|PRS|PST|FUT|IND"
+    "|SBJV|IMP|COND|PFV|IPFV|NOM|ACC|GEN|DAT|INS|LOC|ESS|ABL|VOC|ERG|ABS|DEF|INDF|MASC|FEM|NEUT"
+)
 _TAG = re.compile(
-    rf"{_PARTS_OF_SPEECH}([;|(]\S.*|; [A-Z\d].*)?"  # N;PL
-    r"|[A-Z\d][A-Z\d.+]*(;[A-Z\d][A-Z\d.+/(),]*)+;*"  # PST;V
-    r"|SG|DU|PL|PRS|PST|FUT|NOM|ACC|GEN|DAT|INS|LOC|ESS|ABL|VOC|ERG|ABS"
+    rf"({_GLOSS})([|(]\S.*)?"  # PST
+    rf"|(?i:({_GLOSS}|[123])(\.({_GLOSS}|[123]))+)"  # nom.pl
+    rf"|(?i:({_GLOSS}|V\.\w+); ?\w.*)"  # v;pst
+    r"|[A-Z\d][A-Z\d.+]*(;[A-Z\d][A-Z\d.+/(),]*)+;*"  # LGSPEC1;V
     r"|[A-Za-z]+=\S+"  # pos=V,tense=PST
 )
 
@@ -85,7 +92,8 @@ def rank(role: str, key: str) -> int | None:
     if (role, key) == ("form", "phon_form"):
         return 1
     if role in _QUALIFIERS and key not in names:
-        words = [word for word in key.split("_") if not _QUALIFIERS[role].fullmatch(word)]
+        name = re.sub(r"_\d+_.*", "", key) if role == "rating" else key  # Without its scale.
+        words = [word for word in name.split("_") if not _QUALIFIERS[role].fullmatch(word)]
         return 2 if words and set(words) <= {role, *tiers[0]} else None
     return next((number for number, tier in enumerate(tiers, 2) if key in tier), None)
 
@@ -97,6 +105,11 @@ def is_tag(text: str) -> bool:
     [True, True, True, False, False]
     """
     return bool(_TAG.fullmatch(text))
+
+
+def is_full_tag(text: str) -> bool:
+    """Whether a text is a tag of several features, which no word or class label looks like."""
+    return ";" in text and is_tag(text)
 
 
 def are_tags(cells: Iterable[str]) -> bool:

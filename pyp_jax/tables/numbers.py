@@ -7,7 +7,25 @@ from collections.abc import Iterable, Sequence
 from pyp_jax.tables.reading import FRAME, Row, Table
 
 MISSING = frozenset(
-    {"", "-", "--", "---", "–", "—", "?", "??", "???", "NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>"}
+    {
+        "",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "?",
+        "??",
+        "???",
+        "NA",
+        "N/A",
+        "n/a",
+        "N/a",
+        "_",
+        "N.A.",
+        "n.a.",
+        "<NA>",
+    }
     | {"NaN", "NULL", "None", "#N/A", "#NV", "#N/D", "#N/B", "#DEF#", "#MISSING#"}
 )
 """What stands in a cell that has no value. Lower-case "null", "nan" and "none" are words."""
@@ -15,6 +33,7 @@ MISSING = frozenset(
 _ERROR_VALUE = re.compile(r"#[¡¿]?[^\W\d_a-z][^\sa-z]+[!?]|#{3,}|Err:\d{3}")
 _SPACING = re.compile(r"(?<=\d)[\s'’_](?=\d{3})")
 _NUMBER = re.compile(r"[+-]?(?=[.,]*\d)[\d.,]+([eE][+-]?\d+)?\s?%?")
+_SCALE_LABEL = re.compile(r"(?<=\d)\s*[-–:=(]\s*[^\W\d][\w ]{2,}\)?$")  # 7 - very natural
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _GROUPED_WITHOUT_ZEROS = re.compile(r"[1-9]\d{0,2}(\.\d{1,3})?")
 
@@ -58,12 +77,12 @@ def _evident_decimal_mark(texts: Sequence[str]) -> str:
     return ""
 
 
-def _may_be_thousands(table: Table, texts: Sequence[str], mark: str) -> bool:
+def _may_be_thousands(table: Table, texts: Sequence[str]) -> bool:
     """Whether counts in which every mark has three digits after it could be grouped."""
     unmarked = [text for text in texts if text.isdigit()]
     if unmarked:  # Grouping would leave small numbers bare and mark every large one.
         return max(map(len, unmarked)) <= 3
-    return mark == "," or table.delimiter == ";"
+    return table.delimiter != ","
 
 
 def _were_thousands(texts: Sequence[str]) -> bool:
@@ -87,7 +106,7 @@ def _decimal_mark(table: Table, rows: Sequence[Row], texts: Sequence[str], role:
         return evident or mark
     if not evident and mark == table.delimiter:
         return "."
-    if _were_thousands(numbers) or (not evident and _may_be_thousands(table, numbers, mark)):
+    if _were_thousands(numbers) or (not evident and _may_be_thousands(table, numbers)):
         raise table.error(
             rows[texts.index(marked)],
             f"{marked!r} may be {marked.replace(mark, '')} or a fraction. "
@@ -99,6 +118,8 @@ def _decimal_mark(table: Table, rows: Sequence[Row], texts: Sequence[str], role:
 def read_numbers(table: Table, rows: Sequence[Row], column: int, role: str) -> list[float]:
     """A column of numbers, with NaN for missing ones. Only a "count" can run to thousands."""
     texts = [_plain(row.get(column)) for row in rows]
+    if role == "rating":
+        texts = [_SCALE_LABEL.sub("", text) for text in texts]
     decimal = _decimal_mark(table, rows, texts, role)
     grouping = "," if decimal == "." else "."
     numbers = []

@@ -38,11 +38,11 @@ def json_in(text: str) -> Any:
 
 
 def _only_answer(text: str) -> str:
-    if not text.startswith("{") or text.startswith(_IMPORT_ID):
+    if not text.startswith(("{", '["')) or text.startswith(_IMPORT_ID):
         return text
     answers = json_in(text)
-    if isinstance(answers, dict) and len(answers) == 1:
-        (answer,) = answers.values()
+    if answers and len(answers) == 1:
+        (answer,) = answers.values() if isinstance(answers, dict) else answers
         if not isinstance(answer, dict | list):
             return as_text(answer)
     return text
@@ -52,7 +52,7 @@ def unwrapped(table: Table) -> Table:
     """A table with jsPsych's `{"Q0": "blicked"}` as blicked, and its `null` as a blank."""
     header = table.rows[0].cells
     blanks = ("null", "undefined") if "trial_type" in header else ()
-    if not blanks and not any("{" in cell for row in table.rows for cell in row.cells):
+    if not blanks and not any('"' in cell for row in table.rows for cell in row.cells):
         return table
     rows = [
         Row(row.line, ["" if cell in blanks else _only_answer(cell) for cell in row.cells])

@@ -53,6 +53,11 @@ def test_a_doubt_is_settled_by_the_user():
     assert labels([("go", "went~goed")], doublets="~") == [("go", "went"), ("go", "goed")]
 
 
+def test_an_ending_is_no_rival_form():
+    with pytest.raises(pj.InputError, match="line 2: '-en' is an ending"):
+        labels([("Pizza", "Pizzas/-en")])
+
+
 def test_a_list_of_wugs_with_such_sounds_is_one_column(write):
     wugs = pj.read_wugs(write("wugs.tsv", "fIdl,\nbVtn,\nkIk\n"))
     assert [wug.text for wug in wugs] == ["fIdl,", "bVtn,", "kIk"]

@@ -35,6 +35,15 @@ def test_tags_in_either_column(write, order, wug_order):
     assert (found["score"] > 0.5).all()
 
 
+@pytest.mark.parametrize("tag", ["n;pl", "nom.pl", "pos=N,num=PL", "V.PTCP;PST", "V;NOM(3,SG)"])
+def test_other_styles_of_tag(write, tag):
+    path = write("wugs.tsv", f"kat\t{tag}\t_\ndog\t{tag}\tdogs\n")
+    assert pj.read_wugs(path) == [
+        ("kat", None, (("cell", tag),)),
+        ("dog", "dogs", (("cell", tag),)),
+    ]
+
+
 def test_a_tag_is_never_a_form(write):
     with pytest.raises(pj.InputError, match="no column for the form"):
         pj.read_lexicon(write("spa.tst", tabbed(SPANISH, (0, 2))))

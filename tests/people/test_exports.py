@@ -23,6 +23,7 @@ IMPORT_IDS = ",".join(['"{""ImportId"":""QID1""}"'] * 4) + "\n"
     [
         "participant,wug,form,Rating (1-7)\n" + RATED,
         "subject,wug,form,response\n" + RATED,
+        "wug,form,Rating (1=bad 7=good)\nblick,blicked,6 - natural\nblick,bluck,2 (odd)\n",
         "ResponseId,wug,form,rating\nResponse ID,Verb,Past,How natural?\n" + RATED,
         "id,wug,form,rating\nWho,Verb,Past,How natural?\n" + IMPORT_IDS + RATED,
         'trial_type,wug,form,response\nkey,,,f\nlikert,blick,blicked,"{""Q0"":6}"\n'
@@ -54,6 +55,7 @@ def test_typed_answers_from_jspsych(write):
     [
         ("participant,wug,form,goodness\n" + RATED, "'rating=goodness'.*--task production"),
         ("participant,wug,form\n" + RATED, "has numbers in '4'"),
+        ("participant,wug,form\n1,blick,blicked,6\n", "has numbers in '4'"),
         ("wug,form,rating\nblick,blicked,,6\n", "nothing in the column 'rating'"),
         ("wug,form,rating,chosen\nblick,blicked,6,1\n", "both 'rating' and 'chosen'"),
         ("wug,form,response\nblick,blicked,1\nblick,bluck,0\n", "'chosen=response'"),
@@ -104,6 +106,8 @@ def test_options_side_by_side(write, text):
 def test_options_can_be_named(write):
     path = write("trials.csv", "item,back,front,said\nbo,bok,bot,bot\nki,kit,kik,kit\n")
     columns = "option1=back,option2=front,response=said"
+    with pytest.raises(pj.InputError, match=columns):
+        pj.read_judgements(path, columns="form=said")
     assert answers(pj.read_judgements(path, columns=columns)) == CHOICES
 
 
@@ -131,3 +135,11 @@ def test_a_trial_with_an_unknown_count_is_set_aside_whole(write):
     judgements = pj.read_judgements(write("counts.csv", text))
     assert answers(judgements) == CHOICES
     assert "(line 3)" in judgements.notes[-1]
+
+
+def test_forms_that_differ_only_in_stress_are_two_items():
+    words = pd.DataFrame({"base": ["ˈbesip", "ˈtolun"], "form": ["ˈbesipa", "ˈtoluna"]})
+    ratings = pd.DataFrame({"wug": "ˈmipal", "form": ["ˈmipala", "miˈpala"], "rating": [7, 1]})
+    for keep_stress in (None, False):
+        model = pj.Ending().fit(pj.read_lexicon(words, keep_stress=keep_stress))
+        assert sorted(pj.evaluate([model], ratings).items["human"]) == [1, 7]

@@ -37,6 +37,7 @@ def test_other_numbers_are_not_the_count(write, header):
     ("text", "message", "column"),
     [
         (counted("Brown frequency"), "may or may not", "Brown frequency"),
+        (counted("Brown count"), "may or may not", "Brown count"),
         (counted(""), "column 3 has numbers but no header", "3"),
         (counted(",Freq"), "'Freq' is empty, and column 3", "3"),
     ],
@@ -82,6 +83,22 @@ def test_ratings_do_not_run_to_thousands(write):
 def test_headers_that_leave_a_doubt(write, header, message):
     with pytest.raises(pj.InputError, match=message):
         pj.read_lexicon(write("verbs.csv", f"{header}\nsing,sang,sung\nring,rang,rung\n"))
+
+
+def test_a_header_stays_one_when_columns_are_given_by_position(write):
+    path = write("verbs.csv", "form,base\npat,pa\n")
+    assert pj.read_lexicon(path, columns="base=2,form=1").labels == (("pa", "pat"),)
+
+
+def test_an_n_that_numbers_the_rows_is_no_count(write):
+    assert pj.read_lexicon(write("verbs.csv", counted("n", "123"))).counts == (1, 1, 1)
+    assert pj.read_lexicon(write("verbs.csv", counted("n", "132"))).counts == (1, 3, 2)
+
+
+@pytest.mark.parametrize("text", ["1,kat\n2,dog\n", "kat,m\ndog,f\nmus,f\nhus,m\n"])
+def test_wugs_beside_other_things_need_a_header(write, text):
+    with pytest.raises(pj.InputError, match="Add a header"):
+        pj.read_wugs(write("wugs.csv", text))
 
 
 def test_a_corpus_has_words_and_lemmas(write):
