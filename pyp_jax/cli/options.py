@@ -123,10 +123,10 @@ class Training:
                 raise InputError(f"--set takes KEY=VALUE, not {item!r}.")
             values[key.strip().replace("-", "_")] = value.strip()
         names = list(dict.fromkeys(n for given in self.model or default for n in given.split(",")))
-        own = {name: learner_class(name).setting_names() for name in names}
-        strays = values.keys() - set().union(*own.values())
+        accepted = {name: learner_class(name).setting_names() for name in names}
+        strays = values.keys() - set().union(*accepted.values())
         return [
-            pj.learner(n, {k: v for k, v in values.items() if k in own[n] or k in strays})
+            pj.learner(n, {k: v for k, v in values.items() if k in accepted[n] or k in strays})
             for n in names
         ]
 
@@ -154,7 +154,7 @@ class Training:
 
 def trains(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command every field of `Training` as an option, gathered in its first argument."""
-    own = list(inspect.signature(command).parameters.values())[1:]
+    particular = list(inspect.signature(command).parameters.values())[1:]
     shared = inspect.signature(Training).parameters
 
     @wraps(command)
@@ -162,7 +162,7 @@ def trains(command: Callable[..., None]) -> Callable[..., None]:
         pj.configure()
         command(Training(**{name: options.pop(name) for name in shared}), **options)
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*particular, *shared.values())]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
