@@ -1,3 +1,6 @@
+from .design.noise import Noise as Noise
+from .design.power import power as power
+from .design.simulation import simulate_trials as simulate_trials
 from .learners.ending import Ending as Ending
 from .learners.gcm import GeneralizedContext as GeneralizedContext
 from .learners.hybrid import Hybrid as Hybrid
@@ -36,6 +39,7 @@ from .report.models import write_report as write_report
 from .report.people import plot_benchmark as plot_benchmark
 from .report.people import plot_comparison as plot_comparison
 from .report.people import plot_fit as plot_fit
+from .report.people import plot_power as plot_power
 from .report.people import plot_slopes as plot_slopes
 from .report.style import save_figure as save_figure
 from .report.style import styled as styled

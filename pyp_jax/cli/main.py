@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from pyp_jax import __version__
-from pyp_jax.cli import catalogue, compare, diagnose, evaluate, fit, mgl, report, sweep, wug
+from pyp_jax.cli import catalogue, compare, diagnose, evaluate, fit, mgl, power, report, sweep, wug
 from pyp_jax.cli.guard import guarded
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -29,6 +29,7 @@ for command in (
     mgl.mgl,
     evaluate.evaluate,
     compare.compare,
+    power.power,
     catalogue.studies,
     sweep.sweep,
     report.report,

@@ -145,3 +145,15 @@ def plot_slopes(result: "Comparison") -> Figure:
         "Lines are 95% intervals of slopes, and two standard errors of elpd.", fontsize=7
     )
     return figure
+
+
+@styled
+def plot_power(table: pd.DataFrame) -> Figure:
+    """The result of `power`, with its interval shaded and the customary .8 dashed."""
+    figure, (axes,) = panels(1, 1, 2.0)
+    rows = table.sort_values("participants")
+    axes.fill_between(rows["participants"], rows["low"], rows["high"], alpha=0.2, linewidth=0)
+    axes.plot(rows["participants"], rows["power"], "o-", markersize=4, clip_on=False)
+    axes.axhline(0.8, color="0.4", linestyle="--", linewidth=0.8)
+    axes.set(xlabel="participants", ylabel="power", ylim=(0, 1), xlim=(0, None))
+    return figure

@@ -26,8 +26,8 @@ OTHER = "other"
 _MOST_FORMS = 6
 
 
-def _proposals(entrant: Model | Scores, study: str, wugs: list[Wug]) -> list[tuple[Wug, str]]:
-    """Each wug with the model's best few forms."""
+def proposals(entrant: Model | Scores, study: str, wugs: list[Wug]) -> list[tuple[Wug, str]]:
+    """Each wug with the model's best few forms, best first."""
     if isinstance(entrant, Scores):
         table = entrant.of_study(study)
     else:
@@ -93,7 +93,7 @@ def scored_options(
     # A tuned learner proposes forms with its first settings, and scores them with its best.
     entrants = {n: e if isinstance(e, Tuned) else proposers[n] for n, e in entrants.items()}
     wugs = list(dict.fromkeys(trials.queries))
-    extra = [pair for each in proposers.values() for pair in _proposals(each, study.name, wugs)]
+    extra = [pair for each in proposers.values() for pair in proposals(each, study.name, wugs)]
     extra += [(wug, OTHER_FORMS) for wug in wugs if produced]
     longer = _with_unanswered(study, trials, list(dict.fromkeys(extra)))
     scored = score_study(entrants, longer, seed)[0]

@@ -1,0 +1,1 @@
+"""Planning a study: its items, and how many participants it needs."""
