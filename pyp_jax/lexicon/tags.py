@@ -13,6 +13,7 @@ _POSSESSOR = re.compile(r"(PSS)?[1-4](S|D|P|SG|DU|PL)?|PSS|POSS", re.IGNORECASE)
 _OUTER_FEATURE = re.compile(r"(?:[^;(]|\([^)]*\)*)+")
 _DIMENSIONS = ({"1", "2", "3", "4"}, {"sg", "du", "pl"})
 _MOST_PERSONS = 6
+_MOST_LISTED = 12
 _CATEGORIES = (
     *("person", "number", "case", "tense", "mood", "voice", "aspect", "polarity"),
     *("definiteness", "degree", "possessor", "state", "gender"),
@@ -70,10 +71,13 @@ def matching_cells(wanted: str, cells: Sequence[str]) -> list[str]:
 
 
 def find_cells(wanted: str, cells: Sequence[str]) -> list[str]:
-    """`matching_cells`, with or else without a noun's gender. To find none is an error."""
+    """`matching_cells`, without a noun's gender. To find none is an error."""
     if found := matching_cells(without_gender(wanted)[0], cells):
         return found
-    raise unknown("cell", wanted, cells[:60])
+    features = set(features_of(wanted))
+    nearest = sorted(cells, key=lambda cell: -len(features.intersection(features_of(cell))))
+    more = [f"and {len(cells) - _MOST_LISTED} more"] if len(cells) > _MOST_LISTED else []
+    raise unknown("cell", wanted, [*nearest[:_MOST_LISTED], *more])
 
 
 def _spelling_key(cell: str) -> tuple[str, ...]:

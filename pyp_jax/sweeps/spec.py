@@ -170,6 +170,7 @@ class Spec:
         )
         if judgements and not listed:
             listed = list(dict.fromkeys(judgements.wugs(lexicon.columns).values()))
+        listed = list(as_wugs(listed, lexicon))
         return Inputs(
             lexicon,
             listed,

@@ -178,6 +178,8 @@ def test_a_paralex_package(write, tmp_path):
         lexicon = pj.read_lexicon(source, source_cell="prs")
         assert (lexicon.labels, lexicon.counts) == (PAIRS, (9, 5, 2, 2))
         assert lexicon.columns["class"] == ("I", "I", "II", "II")
+    plain = pj.read_lexicon(package, source_cell="prs", columns="count=,class=")
+    assert (set(plain.counts), "class" in plain.columns) == ({1}, False)
     write("x_frequencies.csv", "freq_id,form,value,source\na,2,40,x\nb,4,30,x\nc,4,7,y\n")
     assert pj.read_lexicon(source, source_cell="prs").counts == (40, 30, 1, 1)
 
@@ -206,3 +208,16 @@ def test_judgements_name_their_cell_as_the_lexicon_does(write):
     path = write("ratings.csv", "\n".join(["wug,form,person,number,voice,rating", *rows]))
     trials = pj.evaluate([pj.Ending().fit(lexicon)], path).trials
     assert (trials["ending"] > 0).tolist() == [True, False, True]
+
+
+def test_a_sweep_takes_a_wug_s_gender_from_its_tag(write):
+    spec = {
+        "model": "ending",
+        "lexicon": write("ita.tsv", tabbed(NOUNS)),
+        "wugs": write("wugs.tsv", "tanno\tN;FEM;PL\ntanno\tN;MASC;PL\n"),
+        "condition": "gender",
+        "grid": {"seed": [0]},
+    }
+    results = pj.sweep(spec, workers=1)
+    assert results["form"].values.tolist() == ["tanne", "tanni"]
+    assert (results["score"] > 0.5).all()
