@@ -13,6 +13,7 @@ from .learners.pitman_yor.induction import induce_classes as induce_classes
 from .learners.pitman_yor.learner import PitmanYor as PitmanYor
 from .learners.pitman_yor.learner import PitmanYorFrequency as PitmanYorFrequency
 from .learners.registry import learner as learner
+from .learners.several import predict as predict
 from .learners.tolerance import Tolerance as Tolerance
 from .lexicon.lexicon import Lexicon as Lexicon
 from .lexicon.reading import read_lexicon as read_lexicon

@@ -1,13 +1,13 @@
 """`pyp-jax wug`."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import pyp_jax as pj
 from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
@@ -49,11 +49,18 @@ def gather_wugs(
 
 def announced(wugs: "Iterator[Wug]", lexicon: "Lexicon") -> "Iterator[Wug]":
     """Show how spellings are pronounced, and fail before any training if no wug can be read."""
-    from pyp_jax.lexicon.wugs import read_wug, transcriptions
+    from pyp_jax.lexicon.english import real_pasts
+    from pyp_jax.lexicon.wugs import Wug, read_wug, transcriptions
 
-    def shown(wug: "Wug") -> "Wug":
-        for text, ipa in transcriptions([wug], lexicon).items():
-            log.info("%s is read as /%s/", text, ipa)
+    @lru_cache(maxsize=_CHECKED_FIRST)
+    def announce(text: str) -> None:
+        for ipa in transcriptions([Wug(text)], lexicon).values():
+            pasts = real_pasts(text.strip()) if lexicon.spelled else {}
+            real = f". It is a real verb, whose past is {' or '.join(pasts)}." if pasts else ""
+            log.info("%s is read as /%s/%s", text, ipa, real)
+
+    def shown(wug: Wug) -> Wug:
+        announce(wug.text)
         return wug
 
     first, errors = list(islice(map(shown, wugs), _CHECKED_FIRST)), []
@@ -89,16 +96,26 @@ def wug(
         ),
     ] = None,
 ) -> None:
-    """Predict the inflected forms of new words."""
+    """Predict the inflected forms of new words. Repeat --model for one table of several."""
     if not typed and not file:
         raise InputError("Give a wug, as in: pyp-jax wug splink")
-    model = training.load(saved) if saved else None
-    wugs = announced(
-        gather_wugs(typed, file, training.encoding), model.lexicon if model else training.data
-    )
-    model = model or training.fit()
+    from pyp_jax.learners import several
+    from pyp_jax.learners.spelled import without_idle_spelling
+    from pyp_jax.tables.writing import save_rows
+
+    loaded = [training.load(saved)] if saved else []
+    wugs = gather_wugs(typed, file, training.encoding)
+    wugs = announced(wugs, loaded[0].lexicon if loaded else training.data)
+    first = list(islice(wugs, _CHECKED_FIRST + 1))
+    models = {model.learner.name: model for model in loaded or training.models(None)}
+    columns = several.columns(models, classes)
+    if len(models) == 1:
+        columns.remove("model")
+    if len(first) <= _CHECKED_FIRST:  # In a longer list, a spelled wug may be yet to come.
+        columns = without_idle_spelling(columns, (wug.text for wug in first))
+    rows = several.records(models, chain(first, wugs), classes)
     if output:
-        pj.write_table(model.predict_classes(wugs) if classes else model.predict(wugs), output)
+        save_rows(columns, ([row.get(name) for name in columns] for row in rows), output)
         log.info("Wrote %s", output)
     else:
-        show(model.records(wugs, classes), style, model.columns(classes))
+        show(rows, style, columns)

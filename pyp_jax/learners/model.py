@@ -4,10 +4,12 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyp_jax.learners.settings import Settings
+from pyp_jax.learners.spelled import add_spellings, without_idle_spelling
+from pyp_jax.lexicon.english import real_pasts
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.tags import find_cells
 from pyp_jax.lexicon.wugs import Wug, Wugs, as_wugs, form_key, read_wug
@@ -17,6 +19,7 @@ from pyp_jax.runtime.arithmetic import arithmetic
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log, progress
+from pyp_jax.runtime.repeats import without_repeats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,16 +72,56 @@ def _shown(wug: Wug, found: Answers) -> list[Answer]:
     return sorted(found, key=lambda row: (row.cell, -row.score, row.form, row.label))
 
 
-def _report(results: Iterable[Answers], may_fail: bool) -> None:
-    """Name the wugs that were refused. If `may_fail` and all were, that is an error."""
-    results = list(results)
-    if refusals := [str(found) for found in results if isinstance(found, InputError)]:
-        named = list(dict.fromkeys(refusals))
+def _report(results: Sequence[Answers], may_fail: bool, reported: set[str]) -> None:
+    """Name the wugs that were refused, unless `reported`. If all were, that `may_fail`."""
+    refusals = [str(found) for found in results if isinstance(found, InputError)]
+    if named := [refusal for refusal in dict.fromkeys(refusals) if refusal not in reported]:
+        reported.update(named)
         more = len(named) - _NAMED_IN_NOTICES
         message = "\n".join(named[:_NAMED_IN_NOTICES]) + f"\n... and {more:,} more." * (more > 0)
         if may_fail and len(refusals) == len(results):
             raise InputError(message)
         log.warning("Not scored: %s", message)
+
+
+def _records(wug: Wug, forms: Sequence[str], answers: Sequence[Answer]) -> list[Record]:
+    echoed = {"wug": wug.text, "cell": "", **dict(wug.values)}
+    return [
+        echoed
+        | {
+            "cell": row.cell or echoed["cell"],
+            "form": form,
+            "class": row.label,
+            "score": row.score,
+            "low": row.low,
+            "high": row.high,
+            "why": row.why,
+        }
+        for form, row in zip(forms, answers, strict=True)
+    ]
+
+
+def batches(
+    wugs: Wugs, lexicon: Lexicon, condition: Iterable[str], classes: bool
+) -> Iterator[list[Wug]]:
+    """The distinct wugs, a few at a time. Columns that no model uses do not make a wug distinct."""
+    used = {"cell", *condition}
+    waiting = without_repeats(
+        Wug(text, None if classes else form, tuple(pair for pair in values if pair[0] in used))
+        for text, form, values in as_wugs(wugs, lexicon)
+    )
+    with progress("Predicting", None, "wugs", quiet=True) as bar:
+        while some := list(islice(waiting, WUGS_AT_ONCE)):
+            yield some
+            bar.update(len(some))
+
+
+def as_frame(records: Iterable[Record], columns: Sequence[str]) -> "pd.DataFrame":
+    """Rows as a table, which has no `spelling` if every wug is in IPA."""
+    import pandas as pd
+
+    table = pd.DataFrame(records, columns=columns)
+    return table[without_idle_spelling(columns, table["wug"].unique())]
 
 
 class Model(ABC):
@@ -152,63 +195,69 @@ class Model(ABC):
         answers = dict(zip(read, found, strict=True))
         return [(read[w][1], answers[w]) if w in read else ([], refused[w]) for w in wugs]
 
-    def _distinct(self, wugs: Wugs, classes: bool) -> Iterator[Wug]:
-        """Columns that the model does not use must not make a repeated wug a new one."""
-        used, seen = {"cell", *self.learner.condition}, set()
-        for text, form, values in as_wugs(wugs, self.lexicon):
-            wug = Wug(text, None if classes else form, tuple(p for p in values if p[0] in used))
-            if (key := wug if wug.form or wug.values else text) not in seen:
-                seen.add(key)
-                yield wug
+    def _real_pasts_first(
+        self, wugs: Sequence[Wug], shown: list[list[Answer]], explain: bool
+    ) -> None:
+        """Put the real pasts of any real verb first, each with the score that it gets if given."""
+        asked = [
+            (at, wug._replace(form=past), form)
+            for at, wug in enumerate(wugs)
+            if wug.form is None
+            for past, form in real_pasts(wug.text.strip()).items()
+        ]
+        results = self._batch([wug for _, wug, _ in asked], explain, False)
+        for (at, wug, form), (_, found) in reversed(list(zip(asked, results, strict=True))):
+            others = [row for row in shown[at] if row.form and row.form != form]
+            shown[at] = [_shown(wug, found)[0]._replace(form=form), *others]
+
+    def rows(
+        self, wugs: Sequence[Wug], explain: bool, classes: bool, may_fail: bool, reported: set[str]
+    ) -> list[list[Record]]:
+        """Each wug's rows, for one batch. See `_report` for the last two arguments."""
+        results, write = self._batch(wugs, explain, classes), self.lexicon.notation.write
+        _report([found for _, found in results], may_fail and not wugs[0].form, reported)
+        shown = [_shown(wug, found) for wug, (_, found) in zip(wugs, results, strict=True)]
+        if is_english := self.lexicon.spelled and not classes:
+            self._real_pasts_first(wugs, shown, explain)
+
+        records = []
+        for wug, (pieces, _), answers in zip(wugs, results, shown, strict=True):
+            forms = [wug.form or write(row.form, pieces) for row in answers]
+            rows = _records(wug, forms, answers)
+            if is_english:
+                add_spellings(rows, wug, [row.form for row in answers])
+            records.append(rows)
+        return records
 
     def records(self, wugs: Wugs, classes: bool = False, explain: bool = True) -> Iterator[Record]:
         """The rows of `predict` or `predict_classes` as dictionaries, as they are computed."""
-        waiting, is_first, write = self._distinct(wugs, classes), True, self.lexicon.notation.write
-        with progress("Predicting", None, "wugs", quiet=True) as bar:
-            while some := list(islice(waiting, WUGS_AT_ONCE)):
-                results = self._batch(some, explain, classes)
-                _report((found for _, found in results), is_first and not some[0].form)
-                for wug, (pieces, found) in zip(some, results, strict=True):
-                    echoed = {"wug": wug.text, "cell": "", **dict(wug.values)}
-                    for row in _shown(wug, found):
-                        yield echoed | {
-                            "cell": row.cell or echoed["cell"],
-                            "form": wug.form or write(row.form, pieces),
-                            "class": row.label,
-                            "score": row.score,
-                            "low": row.low,
-                            "high": row.high,
-                            "why": row.why,
-                        }
-                bar.update(len(some))
-                is_first = False
+        for number, some in enumerate(batches(wugs, self.lexicon, self.learner.condition, classes)):
+            yield from chain.from_iterable(self.rows(some, explain, classes, not number, set()))
 
     def columns(self, classes: bool = False) -> list[str]:
         """The columns of `predict`, or of `predict_classes`."""
         context = [name for name in self.learner.condition if name in self.lexicon.columns]
         cell = ["cell"] * (len(self.cells) > 1)
+        form = ["form", "spelling"] if self.lexicon.spelled else ["form"]
         scores = ["class", "score", "low", "high"]
-        return ["wug", *context, *cell, *(scores if classes else ["form", *scores, "why"])]
+        return ["wug", *context, *cell, *(scores if classes else [*form, *scores, "why"])]
 
     def predict(self, wugs: Wugs, explain: bool = True) -> "pd.DataFrame":
         """A row for each wug and form: `wug`, `form`, `class`, `score`, `low`, `high`, `why`.
 
-        A wug that cannot be scored has one row, with no score and the reason.
+        A wug that cannot be scored has one row, with no score and the reason. Spelled English
+        wugs get a `spelling` too, and a real verb has its real past first.
 
         Args:
             wugs: A wug, a list of them, or a DataFrame or path with a `wug` column. A `form`
                 column there scores just those candidates.
             explain: False leaves out the 95% intervals and the reasons, which is faster.
         """
-        import pandas as pd
-
-        return pd.DataFrame(self.records(wugs, explain=explain), columns=self.columns())
+        return as_frame(self.records(wugs, explain=explain), self.columns())
 
     def predict_classes(self, wugs: Wugs) -> "pd.DataFrame":
         """P(c | f): a row for each wug and class, with `score`, `low` and `high`."""
-        import pandas as pd
-
-        return pd.DataFrame(self.records(wugs, classes=True), columns=self.columns(classes=True))
+        return as_frame(self.records(wugs, classes=True), self.columns(classes=True))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a netCDF file that `pyp_jax.load` opens."""

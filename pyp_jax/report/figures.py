@@ -54,7 +54,11 @@ def dots(
 def plot_predictions(predictions: pd.DataFrame, wugs: int = 12, forms: int = 5) -> Figure:
     """The best forms of the first wugs in the result of `predict`, with their intervals."""
     scored = predictions.dropna(subset="score")
-    keys = [name for name in ("wug", "cell") if name in scored]
+    if "spelling" in scored:
+        scored = scored.assign(
+            form=scored["spelling"].where(scored["spelling"] != "", scored["form"])
+        )
+    keys = [name for name in ("wug", "cell", "model") if name in scored]
     groups = list(scored.groupby(keys, sort=False))[:wugs]
     lines = max([1, *(min(len(own), forms) for _, own in groups)])
     figure, grid = panels(len(groups), 3, 0.4 + ROW * lines, sharex=True)
