@@ -144,13 +144,16 @@ def _predictions(runs: Sequence[Run], results: Sequence[Result], grid: Grid) -> 
         for name, values in scores.items():
             values[index, zeros] = 0
             values[index, list(given)] = [row[name] for row in given.values()]
+    spellings = {(row["wug"], row["form"]): row["spelling"] for t in tables for row in t}
     labels = {
         "wug": [question.wug for question, _ in candidates],
         "context": [" ".join(question.context).strip() for question, _ in candidates],
         "form": [form for _, form in candidates],
+        "spelling": [spellings[question.wug, form] for question, form in candidates],
     }
-    if not any(labels["context"]):
-        del labels["context"]
+    for optional in ("context", "spelling"):
+        if not any(labels[optional]):
+            del labels[optional]
     return xr.Dataset(
         {name: _over(grid, ["candidate"], values) for name, values in scores.items()},
         {"candidate": np.arange(len(candidates))}

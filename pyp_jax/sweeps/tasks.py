@@ -102,6 +102,7 @@ def _predictions(model: Model, run: Run) -> list[dict[str, Any]]:
         {name: row[name] for name in ("wug", "form", "score", "low", "high")}
         | {
             "cell": row.get("cell", ""),
+            "spelling": row.get("spelling", ""),
             "attributes": {name: row.get(name, "") for name in used},
             "refused": math.isnan(row["score"]) and row["why"] != "no rule applies",
         }

@@ -42,6 +42,12 @@ def test_runs_are_single_fits_whatever_the_order_or_the_workers(verbs, tmp_path)
     assert len(table) == results["score"].size
 
 
+def test_english_forms_are_spelled(tmp_path):
+    pj.sweep({"model": "ending", "tokens": 500, "wugs": ["plit"], "grid": {}}, tmp_path, workers=1)
+    table = pd.read_csv(tmp_path / "results.csv").set_index("form")
+    assert table["spelling"]["plɪtəd"] == "plitted"
+
+
 @pytest.mark.parametrize("stacked", [False, True])
 def test_lstms_are_trained_once_for_all_sampler_settings(verbs, tmp_path, monkeypatch, stacked):
     submitted, perform = [], schedule.perform
