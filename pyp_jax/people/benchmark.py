@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyp_jax.lexicon.datasets import BENCHMARK
-from pyp_jax.people.entrants import Entrants, by_name
+from pyp_jax.people.entrants import Entrants, entered
 from pyp_jax.people.fit import HEADLINE, Evaluation, evaluate, within_class_samples
 from pyp_jax.people.statistics import ALL, COLUMNS, compare, resample
 from pyp_jax.people.studies import Study, fingerprint, read_study
@@ -71,8 +71,8 @@ def benchmark(
         replicates: Bootstrap samples of each study's wugs, the same for every model.
         seed: For those samples, and for fitting learners.
     """
-    named = by_name(models)
     chosen = [read_study(study) for study in ([studies] if isinstance(studies, str) else studies)]
+    named = entered(models, chosen)
     names = [study.name for study in chosen]
     if not chosen or len({MEAN, *names}) <= len(names):
         raise InputError(f"The studies need different names, and not {MEAN!r}: {names}.")

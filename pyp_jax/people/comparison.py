@@ -1,18 +1,16 @@
 """Models against people's single answers, in a mixed model with participant and item effects."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
-from pyp_jax.people.entrants import Entrants, by_name
+from pyp_jax.people.entrants import Entrants, entered
 from pyp_jax.people.export import exported
 from pyp_jax.people.judgements import Judgements
 from pyp_jax.people.response.laplace import Laplace, find_mode, laplace
-from pyp_jax.people.response.model import Observations
 from pyp_jax.people.response.nuts import Sampled, nuts
 from pyp_jax.people.response.options import scored_options
 from pyp_jax.people.response.terms import Terms, observations, terms_of
@@ -24,7 +22,6 @@ from pyp_jax.runtime.progress import log, progress
 from pyp_jax.tables.reading import Source
 
 Method = Literal["laplace", "nuts"]
-Posterior = Laplace | Sampled
 Models = tuple[str, ...]
 SLOPE = "slope"
 MAX_MODELS, MAX_GROUPS = 20, 12
@@ -68,10 +65,24 @@ class Comparison(NamedTuple):
         return table[["model", "group", "versus", "term", *_COLUMNS[1:]]]
 
 
-def _slope(terms: Terms, model: str) -> np.ndarray:
-    """The contrast that gives a model's slope in the units of the answers and of its scores."""
-    is_model = terms.scores.columns == model
-    return np.append(np.zeros(len(terms.intercepts)), is_model) * terms.scale / terms.units[model]
+class _Fit(NamedTuple):
+    """A posterior, with the terms that it is of and the names of its spreads."""
+
+    terms: Terms
+    posterior: Laplace | Sampled
+    effects: list[str]
+
+    def slope(self, model: str) -> np.ndarray:
+        """The contrast that gives a model's slope in the units of the answers and its scores."""
+        is_model = np.append(np.zeros(len(self.terms.intercepts)), self.terms.units.index == model)
+        return is_model * self.terms.scale / self.terms.units[model]
+
+
+def _fit(
+    terms: Terms, models: Models, method: Method, seed: int, groups: Sequence[str] = ()
+) -> _Fit:
+    data, effects = observations(terms, models, groups)
+    return _Fit(terms, laplace(data) if method == "laplace" else nuts(data, seed), effects)
 
 
 def _total(name: str, by_wug: np.ndarray) -> dict[str, float]:
@@ -82,10 +93,8 @@ def _without(models: Models, name: str) -> Models:
     return tuple(other for other in models if other != name)
 
 
-def _summary(
-    terms: Terms, posteriors: dict[Models, Posterior], elpd: dict[Models, np.ndarray]
-) -> pd.DataFrame:
-    models = tuple(terms.scores)
+def _summary(fits: dict[Models, _Fit], elpd: dict[Models, np.ndarray]) -> pd.DataFrame:
+    models = max(fits, key=len)
     best = max((elpd[name,] for name in models), key=np.sum)
     rows = []
     for name, used in ({name: (name,) for name in models} | {CHANCE: (), ALL: models}).items():
@@ -93,55 +102,49 @@ def _summary(
         if name in models:
             row |= _total("behind", best - elpd[used])
             row |= _total("adds", elpd[models] - elpd[_without(models, name)])
-        if name in models and np.isfinite(terms.units[name]):
-            for suffix, fit in (("", used), ("_in_all", models)):
+        if name in models and np.isfinite(fits[used].terms.units[name]):
+            for suffix, fit in (("", fits[used]), ("_in_all", fits[models])):
                 columns = (column + suffix for column in (SLOPE, "low", "high"))
-                row |= dict(
-                    zip(columns, posteriors[fit].estimate(_slope(terms, name)), strict=True)
-                )
+                row |= dict(zip(columns, fit.posterior.estimate(fit.slope(name)), strict=True))
         rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _spreads(terms: Terms, posteriors: dict[Models, Posterior], names: list[str]) -> pd.DataFrame:
+def _spreads(fits: dict[Models, _Fit]) -> pd.DataFrame:
     rows = []
-    for used, posterior in posteriors.items():
-        units = {
-            f"participant × {name}": terms.units[name] if name in used else np.nan
-            for name in terms.scores
-        }
+    for used, (terms, posterior, effects) in fits.items():
+        units = terms.units.add_prefix("participant × ")
         rows += [
             (used[0] if len(used) == 1 else ALL, name, spread * terms.scale / units.get(name, 1))
-            for name, spread in zip(names, posterior.spreads, strict=True)
+            for name, spread in zip(effects, posterior.spreads, strict=True)
         ]
     return pd.DataFrame(rows, columns=["model", "effect", "sd"]).dropna(ignore_index=True)
 
 
 def _groups_of(terms: Terms) -> list[str]:
+    """The groups to compare. Rows that have none are one more, which is not reported."""
     groups = sorted(set(terms.group) - {""})
     if len(groups) > MAX_GROUPS:
         log.warning("The %d groups are not compared: the limit is %d.", len(groups), MAX_GROUPS)
-    return groups if 1 < len(groups) <= MAX_GROUPS else []
+    return sorted(set(terms.group)) if 1 < len(groups) <= MAX_GROUPS else []
 
 
-def _between_groups(
-    terms: Terms, groups: Sequence[str], model: str, posterior: Posterior
-) -> Iterator[tuple[Any, ...]]:
+def _between_groups(fit: _Fit, groups: Sequence[str], model: str) -> Iterator[tuple[Any, ...]]:
     """Each group's slope, or with `chance` its level for each class; then their differences."""
+    terms, posterior, _ = fit
     if model == CHANCE:
-        size = len(terms.intercepts) + len(terms.units)
-        contrasts = dict(zip(terms.intercepts, terms.scale * np.eye(size), strict=False))
+        levels = terms.scale * np.eye(len(terms.intercepts) + 1)
+        contrasts = dict(zip(terms.intercepts, levels, strict=False))
     else:
-        contrasts = {SLOPE: _slope(terms, model)} if np.isfinite(terms.units[model]) else {}
-    # The last set of predictors is for rows without a group.
-    places = dict(zip(groups, np.eye(len(groups) + 1), strict=False))
+        contrasts = {SLOPE: fit.slope(model)} if np.isfinite(terms.units[model]) else {}
+    places = {g: place for g, place in zip(groups, np.eye(len(groups)), strict=True) if g}
     for term, contrast in contrasts.items():
         for group, place in places.items():
             value = posterior.estimate(np.kron(place, contrast)) + terms.location * (
                 model == CHANCE
             )
             yield model, term, group, "", *value
-        for first, second in combinations(groups, 2):
+        for first, second in combinations(places, 2):
             difference = np.kron(places[first] - places[second], contrast)
             yield model, term, first, second, *posterior.estimate(difference)
 
@@ -176,7 +179,8 @@ def compare(
     """
     if method not in get_args(Method):
         raise unknown("method", method, get_args(Method))
-    entrants, study = by_name(models), read_study(trials)
+    study = read_study(trials)
+    entrants = entered(models, [study])
     if len(entrants) > MAX_MODELS:
         raise InputError(f"There are {len(entrants)} models, and the limit is {MAX_MODELS}.")
     scored, as_listed = scored_options(entrants, study, seed)
@@ -186,38 +190,36 @@ def compare(
     if terms.participant.max() < 1:
         log.info("%s names no participants, so only items have random effects.", study.name)
 
-    fit: Callable[[Observations], Posterior] = (
-        laplace if method == "laplace" else partial(nuts, seed=seed)
-    )
     with_slopes = list(dict.fromkeys([*((name,) for name in names), names]))
     subsets = list(dict.fromkeys([(), *with_slopes, *(_without(names, name) for name in names)]))
     groups = _groups_of(terms)
     by_group = [*names, CHANCE] if groups else []
-    together, effects = observations(terms, names)
-    posteriors, fits = {}, {}
+    fits, predicted = {}, {}
     differences: list[tuple[Any, ...]] = []
     with progress("Comparing", len(with_slopes) + len(subsets) + len(by_group), "fits") as bar:
         for used in with_slopes:
-            posteriors[used] = fit(observations(terms, used)[0])
+            fits[used] = _fit(terms if used == names else terms.only(*used), used, method, seed)
             bar.update()
-        whole = posteriors[names]
+        together, whole = observations(terms, names)[0], fits[names].posterior
         known = habits(together, whole.mode if isinstance(whole, Laplace) else find_mode(together))
         for used in subsets:
-            fits[used] = unseen(observations(terms, used, habits=known)[0], seed)
+            predicted[used] = unseen(observations(terms, used, habits=known)[0], seed)
             bar.update()
         for name in by_group:
-            posterior = fit(observations(terms, [name], groups)[0])
-            differences += _between_groups(terms, groups, name, posterior)
+            narrow = terms.only(name if name in names else names[0])
+            differences += _between_groups(
+                _fit(narrow, (name,), method, seed, groups), groups, name
+            )
             bar.update()
 
-    elpd = _in_rating_units(terms, fits)
+    elpd = _in_rating_units(terms, predicted)
     by_wug = {name: elpd[name,] for name in names} | {CHANCE: elpd[()], ALL: elpd[names]}
     return Comparison(
-        _summary(terms, posteriors, elpd),
+        _summary(fits, elpd),
         pd.DataFrame(
             differences, columns=["model", "term", "group", "versus", "value", "low", "high"]
         ),
-        _spreads(terms, posteriors, effects),
+        _spreads(fits),
         pd.DataFrame({"wug": terms.wugs, **by_wug}),
         exported(as_listed),
         study.judgements.task,

@@ -11,9 +11,9 @@ from pyp_jax.learners.model import Model
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.people.items import Scored, scored_by
 from pyp_jax.people.scores import Scores
-from pyp_jax.people.scoring import Opinion, attributes_of, opinion_of
+from pyp_jax.people.scoring import Opinion, attributes_of, has_seen, opinion_of
 from pyp_jax.people.statistics import ALL, CEILING, CHANCE
-from pyp_jax.people.studies import Study, identity
+from pyp_jax.people.studies import Study, identity, wug_marks
 from pyp_jax.people.trials import Trials, trials_of
 from pyp_jax.people.tuning import Tuned, held_out_opinion
 from pyp_jax.runtime.cache import stage
@@ -22,6 +22,7 @@ from pyp_jax.runtime.progress import progress
 
 Entrant = Model | Learner | Tuned | Scores
 Entrants = Entrant | Sequence[Entrant] | Mapping[str, Entrant]
+NOT_A_TEST = " (not a test)"
 _RESERVED = (ALL, CEILING, CHANCE, "group", "wug", "form", "class", "answers", "counted", "human")
 
 
@@ -39,6 +40,18 @@ def by_name(models: Any) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for name, model in pairs:
         named[f"{name}-{len(named) + 1}" if name in (*named, *_RESERVED) else name] = model
+    return named
+
+
+def entered(models: Entrants, studies: Sequence[Study]) -> dict[str, Entrant]:
+    """Entrants by name. The name of one whose weights were fitted to these wugs says so."""
+    named = {}
+    for name, entrant in by_name(models).items():
+        is_spoiled = isinstance(entrant, Model) and any(
+            has_seen(entrant, identity(study.judgements), wug_marks(study.judgements))
+            for study in studies
+        )
+        named[name.removesuffix(NOT_A_TEST) + NOT_A_TEST if is_spoiled else name] = entrant
     return named
 
 

@@ -1,5 +1,7 @@
 """The user's own rows, with predictors that are safe to regress on."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from scipy.special import logit
@@ -25,7 +27,7 @@ def _log_odds(scored: Scored) -> pd.DataFrame:
 def _predictors(scored: Scored) -> dict[str, pd.Series]:
     """New columns, indexed by the rows that have a value."""
     rows, options = scored.trials.rows, scored.trials.options
-    names = {name: name.replace("-", "_") for name in scored.scores}
+    names = {name: re.sub(r"\W+", "_", name).strip("_") for name in scored.scores}
 
     def at(values: pd.Series, option: pd.Series) -> pd.Series:
         return values.reindex(option).set_axis(rows.index)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyp_jax.people.ceiling import Noise, noise_ceiling, sampling_noise
-from pyp_jax.people.entrants import Entrants, score_study
+from pyp_jax.people.entrants import Entrants, entered, score_study
 from pyp_jax.people.export import exported
 from pyp_jax.people.items import Items, Scored, item_classes, items_of, with_lapses
 from pyp_jax.people.judgements import Judgements
@@ -175,7 +175,7 @@ def evaluate(
         seed: For those samples, for the split halves, and for fitting learners.
     """
     study = read_study(judgements)
-    scored, settings = score_study(models, study, seed)
+    scored, settings = score_study(entered(models, [study]), study, seed)
     figures, tables = [], []
     for group, rows in _groups(scored).items():
         rng = np.random.default_rng(seed)

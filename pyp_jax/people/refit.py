@@ -14,7 +14,7 @@ from pyp_jax.learners.partitions import Partitioned
 from pyp_jax.lexicon.wugs import Wug
 from pyp_jax.people.acceptability import Study, sample_weights, summarised
 from pyp_jax.people.judgements import OTHER_FORMS, Judgements
-from pyp_jax.people.studies import identity, read_study
+from pyp_jax.people.studies import identity, read_study, wug_marks
 from pyp_jax.people.trials import trials_of
 from pyp_jax.pyp.convergence import complaint, r_hat_and_ess
 from pyp_jax.runtime.errors import InputError
@@ -147,8 +147,9 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         "draw": range(draws.shape[1]),
         "source": names,
     }
+    seen = [identity(judgements), *wug_marks(judgements)]
     return Refit(
-        reweighted(model, fitted | {"seen": np.append(before["seen"], identity(judgements))}),
+        reweighted(model, fitted | {"seen": np.append(before["seen"], seen)}),
         pd.DataFrame(summary),
         xr.Dataset(
             {

@@ -1,5 +1,6 @@
 """What a fitted model says of each form that people judged. Nothing else here calls a model."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
-from pyp_jax.learners.hybrid import blinded, propensity
+from pyp_jax.learners.hybrid import Hybrid, blinded, propensity, weights_of
 from pyp_jax.learners.model import Model
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.wugs import Wug, cell_columns, form_key, read_form, read_wug
@@ -16,6 +17,7 @@ from pyp_jax.morphology.analysis import analyse, classes_of
 from pyp_jax.morphology.candidates import propose
 from pyp_jax.people.judgements import OTHER_FORMS
 from pyp_jax.runtime.errors import InputError
+from pyp_jax.runtime.progress import log, quietly
 
 _REGULAR_SHARE = 2 / 3
 _PREDICTED = ("wug", "form", "class", "score", "low", "high", "why", "spelling")
@@ -112,6 +114,15 @@ def completed(
     answered = np.isfinite(listed[:, 0]) | (rest & (whole[:, 0] > 0))
     blank = np.where(np.bincount(owner, answered)[owner] > 0, 0, np.nan)
     return Opinion(values[:, 0] + blank, values[:, 1] + blank, whole[:, 1] + blank)
+
+
+def has_seen(model: Model, study: str, marks: Sequence[str]) -> bool:
+    """Whether, even once `blinded`, a model's weights were fitted to a study or any of its wugs."""
+    if not isinstance(model.learner, Hybrid):
+        return False
+    with quietly(logging.ERROR, log.name):
+        seen = weights_of(blinded(model, study))["seen"].tolist()
+    return not {study, *marks}.isdisjoint(seen)
 
 
 def opinion_of(model: Model, forms: Sequence[Wug], study: str, with_totals: bool) -> Opinion:

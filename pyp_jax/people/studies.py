@@ -87,6 +87,11 @@ def identity(judgements: Judgements) -> str:
     return (study.family or study.name) if study else f"wugs-{wugs}"
 
 
+def wug_marks(judgements: Judgements) -> list[str]:
+    """What fitted weights record of each wug, so that part of a study is recognised too."""
+    return sorted({f"wug:{loose(wug.text)}" for wug in judgements.wugs().values()})
+
+
 def _table_in(folder: Path, stem: str) -> Path | None:
     found = sorted(
         path

@@ -40,7 +40,7 @@ def plot_diagnostics(diagnostics: Diagnostics) -> Figure:
     for row, (name, draws) in enumerate(shown.items()):
         trace, ranks = figure.add_subplot(grid[row, 0]), figure.add_subplot(grid[row, 1])
         trace.plot(draws.T, linewidth=0.4, alpha=0.7, rasterized=True)
-        trace.set(title=f"Trace of {name}", xlabel="draw")
+        trace.set(title=f"Trace of {name}", xlabel="draw", ylabel=name)
         _ranks(ranks, draws)
         ranks.set(title="Ranks: level if the chains agree", xlabel="rank among all draws")
 

@@ -58,6 +58,8 @@ def test_refitting_to_productions_fits_them_better(model):
         "metric == 'log_likelihood' and versus == 'before'"
     )
     assert gain["low"].item() > 0
+    some = table[table["wug"].isin(WUGS[:9])]
+    assert pj.evaluate(models, some, 1).models == ["after (not a test)", "before"]
 
 
 def test_a_given_form_is_scored_if_a_known_change_derives_it(model):

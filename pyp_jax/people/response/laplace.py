@@ -22,8 +22,8 @@ from pyp_jax.runtime.progress import log
 
 _LOG_SPREADS = (-7.0, 3.0)
 _FIRST_SPREAD = 0.4
-_NEWTON_STEPS, _HALVINGS, _TOLERANCE = 50, 20, 1e-5
-_GRADIENT_TOLERANCE = 2e-3
+_NEWTON_STEPS, _HALVINGS, _TOLERANCE = 50, 20, 3e-3
+_GRADIENT_TOLERANCE = 0.01
 _PROBE = 0.02
 """The step in a log spread by which derivatives are taken."""
 
@@ -159,7 +159,7 @@ def find_mode(data: Observations) -> Mode:
             bounds=np.outer(1 / sizes, _LOG_SPREADS),
             options={"gtol": _GRADIENT_TOLERANCE, "ftol": 1e-12, "maxiter": 200},
         )
-        if not result.success and np.abs(result.jac).max() > 100 * _GRADIENT_TOLERANCE:
+        if not result.success and np.abs(result.jac).max() > 20 * _GRADIENT_TOLERANCE:
             log.warning("A fit has NOT converged. Check it with the method nuts.")
         return Mode(np.exp(result.x * sizes), _likeliest(effects, result.x * sizes, data))
 

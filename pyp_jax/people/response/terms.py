@@ -57,6 +57,10 @@ class Terms(NamedTuple):
         """Whether the values are ratings."""
         return self.values.shape[1] == 1
 
+    def only(self, model: str) -> "Terms":
+        """With one model's scores, which makes a smaller fit."""
+        return self._replace(scores=self.scores[[model]], units=self.units[[model]])
+
     @property
     def intercepts(self) -> list[str]:
         """The classes that have one. In a choice, the first is what the others are set against."""
@@ -187,12 +191,12 @@ def observations(
     """The arrays for one fit, and the names of its spreads.
 
     The predictors are the `intercepts` and then every model's scores. Those of a model that is
-    left out are 0, so that all fits share one compiled program.
+    left out are 0, so that several fits share one compiled program.
 
     Args:
         terms: The answers.
         models: Those to use.
-        groups: If given, each has predictors of its own, one group after another.
+        groups: If given, all that there are. Each has predictors of its own, one group after another.
         habits: If given, these stand for the participants' effects.
     """
     scores = (terms.scores * terms.scores.columns.isin(models)).to_numpy()[terms.item]
@@ -210,9 +214,9 @@ def observations(
     if terms.rated and terms.forms.any():
         wugs["wug"] = ones
     if groups:
-        in_group = (terms.group[:, None] == np.array(groups)).astype(float)
-        predictors = _for_each_group(predictors, np.column_stack([in_group, 1 - in_group.sum(1)]))
-        wugs["item × group"] = _for_each_group(wugs["item"], in_group)
+        group = pd.Index(groups).get_indexer(terms.group)
+        predictors = _for_each_group(predictors, np.eye(len(groups))[group])
+        wugs["item × group"] = _for_each_group(wugs["item"], _contrasts(group))
 
     names = [name for name, part in (people | wugs).items() if part.size] + ["noise"] * terms.rated
     factors = (
