@@ -1,3 +1,4 @@
+from .design.items import design as design
 from .design.noise import Noise as Noise
 from .design.power import power as power
 from .design.simulation import simulate_trials as simulate_trials
@@ -36,6 +37,7 @@ from .report.diagnostics import plot_diagnostics as plot_diagnostics
 from .report.figures import plot_classes as plot_classes
 from .report.figures import plot_islands as plot_islands
 from .report.figures import plot_predictions as plot_predictions
+from .report.items import plot_design as plot_design
 from .report.models import write_report as write_report
 from .report.people import plot_benchmark as plot_benchmark
 from .report.people import plot_comparison as plot_comparison

@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from pyp_jax import __version__
-from pyp_jax.cli import catalogue, compare, diagnose, evaluate, fit, mgl, power, report, sweep, wug
+from pyp_jax.cli import (
+    catalogue,
+    compare,
+    design,
+    diagnose,
+    evaluate,
+    fit,
+    mgl,
+    power,
+    report,
+    sweep,
+    wug,
+)
 from pyp_jax.cli.guard import guarded
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -27,6 +39,7 @@ for command in (
     fit.fit,
     diagnose.diagnose,
     mgl.mgl,
+    design.design,
     evaluate.evaluate,
     compare.compare,
     power.power,
