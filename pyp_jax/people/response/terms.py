@@ -196,7 +196,7 @@ def observations(
     Args:
         terms: The answers.
         models: Those to use.
-        groups: If given, all that there are. Each has predictors of its own, one group after another.
+        groups: If given, all that there are. Each has its own predictors, one after another.
         habits: If given, these stand for the participants' effects.
     """
     scores = (terms.scores * terms.scores.columns.isin(models)).to_numpy()[terms.item]
