@@ -10,8 +10,7 @@ import pyp_jax as pj
 from benchmarks.harness import finish, row, seconds, start
 from pyp_jax.learners.pitman_yor.vocabulary import Vocabulary
 from pyp_jax.pyp.corpus import Corpus, Prior
-from pyp_jax.pyp.mcmc import GibbsKernel, run_chains
-from pyp_jax.runtime.devices import float64
+from pyp_jax.pyp.mcmc import GibbsKernel, sample_posterior
 
 SEATING = "the compiled seating.cpp, which takes WARMUP DRAWS and reads 'class count' lines"
 
@@ -35,13 +34,12 @@ def baseline(program: str, corpus: Corpus, draws: int) -> tuple[float, float]:
 
 def ours(corpus: Corpus) -> tuple[float, float, float]:
     """Effective samples a second, the mean, and the seconds of set-up and compilation."""
-    with float64():
-        began = time.perf_counter()
-        plan = GibbsKernel().plan(corpus, Prior())
-        run_chains("tables", plan, 0, 4, 0, 1)
-        set_up, began = time.perf_counter() - began, time.perf_counter()
-        draws = run_chains("tables", plan, 0, 4, 100, 5000)[1]["discount"]
-    return float(effective_sample_size(draws)) / (time.perf_counter() - began), draws.mean(), set_up
+    set_up = seconds(lambda: sample_posterior(corpus, Prior(), 0, num_warmup=0, num_samples=1))
+    planning = seconds(lambda: GibbsKernel().prepare(corpus, Prior()))
+    began = time.perf_counter()
+    draws = sample_posterior(corpus, Prior(), 0, num_samples=5000).discount
+    sampling = time.perf_counter() - began - planning
+    return float(effective_sample_size(draws)) / sampling, draws.mean(), set_up
 
 
 def main() -> None:
@@ -60,8 +58,7 @@ def main() -> None:
             )
         else:
             rows.append(row(what, figure))
-        with float64():
-            planning = seconds(lambda corpus=corpus: GibbsKernel().plan(corpus, Prior()))
+        planning = seconds(lambda corpus=corpus: GibbsKernel().prepare(corpus, Prior()))
         rows.append(
             row("its set-up, apart", f"{planning:.2f} s, and {set_up - planning:.1f} s compiling")
         )

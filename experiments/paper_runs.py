@@ -12,14 +12,14 @@ import pyp_jax as pj
 SIZES = [100, 1_000, 10_000, 100_000, 1_000_000]
 SEEDS = list(range(10))
 LEXICONS = ["english", "english-bnc"]
-PYTORCH_DEFAULTS = {"learning_rate": 0.01, "decay": 0.99, "epsilon": 1e-16}
-_GRID = {"lexicon": LEXICONS, "tokens": SIZES, "seed": SEEDS}
-_FEWER = {"tokens": SIZES[::2], "seed": SEEDS[:5]}
+PAPER = {"ensemble": "none", "likelihood": "per-symbol"}
+"""One network for each class, which is then by default of 128 units and tuned for 50 epochs."""
+_GRID = {"tokens": SIZES, "seed": SEEDS}
 SWEEPS = {
-    "full": {"model": "pyp", "grid": _GRID},
-    "frequency": {"model": "pyp-frequency", "grid": _GRID},
-    "pytorch-optimiser": {**PYTORCH_DEFAULTS, "grid": _FEWER},
-    "short-fine-tuning": {"finetune_epochs": 5, "grid": _FEWER},
+    "paper": {"ensemble": "none", "grid": {"likelihood": ["per-symbol", "whole"], **_GRID}},
+    "default": {"grid": _GRID},
+    "frequency": {"model": "pyp-frequency", "grid": {"lexicon": LEXICONS, **_GRID}},
+    "bnc": {"lexicon": "english-bnc", **PAPER, "grid": {"tokens": SIZES, "seed": SEEDS[:5]}},
     "priors": {
         "grid": {
             "tokens": [100, 10_000],
@@ -81,7 +81,7 @@ def class_discrimination() -> pd.DataFrame:
                 for label, own in unseen.items()
             }
             for trained, lexicon in heard.items():
-                model = pj.PitmanYor().fit(lexicon, seed)
+                model = pj.learner("pyp", PAPER).fit(lexicon, seed)
                 for tested, bases in tests.items():
                     scores = model.predictive([f"/{' '.join(base)}/" for base in bases])["log_base"]
                     run = {"lexicon": name, "seed": seed, "trained": trained, "types": len(lexicon)}

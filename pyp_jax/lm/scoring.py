@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from pyp_jax.lm.network import END, FormModel, Params
-from pyp_jax.runtime.devices import stacking_devices
+from pyp_jax.runtime.devices import QUICK_COMPILING, stacking_devices
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Bool, Float, Int
@@ -50,8 +50,7 @@ def build_trie(words: Int[np.ndarray, "words steps"], size: int) -> tuple[Trie, 
     return Trie(parents, symbols, is_new.sum(0, dtype=np.int32)), last
 
 
-@partial(jax.jit, static_argnums=(0, 1))
-def score_trie(
+def _score_trie(
     model: FormModel, tile: int, params: Params, features: Array, trie: Trie
 ) -> Float[Array, "levels+1 nodes"]:
     """The log probability of the word that ends at each node. Row 0 is the empty word's."""
@@ -83,12 +82,15 @@ def score_trie(
     return jax.lax.fori_loop(0, (trie.widths > 0).sum(), grow, (root, ends))[1]
 
 
+score_trie = jax.jit(_score_trie, static_argnums=(0, 1), compiler_options=QUICK_COMPILING)
+
+
 @partial(jax.jit, static_argnums=(0, 1))
 def score_trie_stack(
     model: FormModel, tile: int, params: Params, features: Array, trie: Trie
 ) -> Float[Array, "networks levels+1 nodes"]:
     """`score_trie` for networks that are stacked on a first axis."""
-    return jax.vmap(lambda network: score_trie(model, tile, network, features, trie))(params)
+    return jax.vmap(lambda network: _score_trie(model, tile, network, features, trie))(params)
 
 
 def _tries(words: np.ndarray, rows: np.ndarray, size: int) -> Iterator[tuple]:

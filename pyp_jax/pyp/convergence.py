@@ -1,4 +1,4 @@
-"""Whether chains have converged."""
+"""Whether chains have converged, by ArviZ's figures."""
 
 from __future__ import annotations
 
@@ -11,30 +11,48 @@ if TYPE_CHECKING:
 
 MAX_R_HAT = 1.01
 MIN_ESS = 400
+_LEAST_DRAWS = 4
+
+
+def figures(draws: Float[np.ndarray, "chains draws variables"], *names: str) -> list[np.ndarray]:
+    """Each variable's `r_hat`, `ess_bulk`, `ess_tail` or `mcse`; NaN if it is stuck or has a NaN.
+
+    R-hat needs two chains, so a lone chain's halves stand for them.
+    """
+    # This is ArviZ's package of statistics, which spares every fit the import of its plots.
+    from arviz_stats.base import array_stats
+
+    if len(draws) == 1:
+        half = draws.shape[1] // 2
+        draws = draws[:, : 2 * half].reshape(2, half, draws.shape[2])
+    results = [np.full(draws.shape[2], np.nan) for _ in names]
+    if draws.shape[1] < _LEAST_DRAWS:
+        return results
+    sound = np.isfinite(draws).all((0, 1)) & (draws != draws[:1, :1]).any((0, 1))
+    functions = {
+        "r_hat": array_stats.rhat,
+        "ess_bulk": array_stats.ess,
+        "ess_tail": lambda values: array_stats.ess(values, method="tail", prob=(0.05, 0.95)),
+        "mcse": array_stats.mcse,
+    }
+    with np.errstate(divide="ignore", invalid="ignore"):  # Chains may be stuck at different values.
+        for result, name in zip(results, names, strict=True):
+            result[sound] = [functions[name](draws[..., index]) for index in np.flatnonzero(sound)]
+    return results
 
 
 def r_hat_and_ess(draws: Float[np.ndarray, "chains draws variables"]) -> tuple[float, float]:
-    """The worst rank-normalised split R-hat and bulk ESS, over the variables that vary."""
-    from numpyro.diagnostics import effective_sample_size, gelman_rubin
-    from scipy.special import ndtri
-
-    half = draws.shape[1] // 2
-    if half < 2:
+    """The worst R-hat and bulk ESS: infinity and 0 if a variable is stuck or has a NaN."""
+    r_hat, ess = figures(draws, "r_hat", "ess_bulk")
+    if np.isnan([r_hat, ess]).any():
         return np.inf, 0.0
-    split = np.concatenate([draws[:, :half], draws[:, -half:]])
-    split = split[..., np.ptp(split, (0, 1)) > 1e-12]
-    if not split.size:
-        return np.inf, 0.0
-    scores = np.empty_like(split)
-    for index, values in enumerate(np.moveaxis(split, -1, 0)):
-        _, inverse, ties = np.unique(values, return_inverse=True, return_counts=True)
-        ranks = (ties.cumsum() - (ties - 1) / 2)[inverse]
-        scores[..., index] = ndtri((ranks - 3 / 8) / (values.size + 1 / 4))
-    return float(gelman_rubin(scores).max()), float(effective_sample_size(scores).min())
+    return float(r_hat.max()), float(ess.min())
 
 
-def complaint(r_hat: float, ess: float) -> str | None:
+def complaint(r_hat: float, ess: float, divergences: int = 0) -> str | None:
     """What to tell the user if these worst-case figures fall short."""
+    if divergences:
+        return f"NUTS has NOT converged: it diverged {divergences:,} times. Use kernel=tables."
     if r_hat <= MAX_R_HAT and ess >= MIN_ESS:
         return None
     return (

@@ -14,6 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 from scipy.special import gammaln
 
+from pyp_jax.runtime.devices import serial_device
 from pyp_jax.runtime.progress import progress
 
 if TYPE_CHECKING:
@@ -160,7 +161,7 @@ def sample_classes(
         seed: For every random choice.
     """
     rng, smoothing, classes = np.random.default_rng(seed), weight / slots, start
-    on_device, concentration, draws = jax.device_put(events), 10.0, []
+    on_device, concentration, draws = jax.device_put(events, serial_device()), 10.0, []
     with progress("Inducing classes", num_warmup + num_samples, "sweeps") as bar:
         for index in range(num_warmup + num_samples):
             # Classes need some time at a low concentration to tell themselves apart.
@@ -174,10 +175,9 @@ def sample_classes(
                     log_joint(events, counts, sizes, c, smoothing).sum() for c in CONCENTRATIONS
                 ]
                 concentration = CONCENTRATIONS[(odds + rng.gumbel(size=len(odds))).argmax()]
-            key, prior = (
-                rng.integers(1 << 32, size=2, dtype=np.uint32),
-                events.prior_counts(concentration),
-            )
+            words: Any = rng.integers(1 << 32, size=2, dtype=np.uint32)
+            key = jax.random.wrap_key_data(words, impl="threefry2x32")
+            prior = events.prior_counts(concentration)
             classes = np.array(
                 sweep(key, classes, 1.0 * counts, 1.0 * sizes, on_device, prior, smoothing), int
             )

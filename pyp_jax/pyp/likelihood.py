@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.scipy.special import gammaln, logit
 
 from pyp_jax.pyp.contour import log_sum_over_tables
 from pyp_jax.pyp.corpus import Corpus
 from pyp_jax.runtime.devices import padded_size
+from pyp_jax.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
@@ -50,7 +52,9 @@ def group(corpus: Corpus) -> tuple[Groups, Int[np.ndarray, " types"]]:
     # A type heard once has one table, so its base probability is a constant factor.
     log_base = np.where(corpus.counts > 1, corpus.log_base, 0)
     keys = np.rec.fromarrays([corpus.counts, corpus.classes, log_base])
-    _, first, inverse, sizes = np.unique(keys, True, True, True)
+    _, first, inverse, sizes = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
+    )
     return Groups(corpus.counts[first], corpus.classes[first], log_base[first], sizes), inverse
 
 
@@ -67,21 +71,25 @@ def integrate(groups: Groups, logit_discount: Any, log_rates: Any) -> Float[Arra
 
 
 class Grid(NamedTuple):
-    """Evenly spaced logits of the discount, which cover all but 1e-8 of its posterior."""
+    """Evenly spaced values, such as logits of the discount, over all but 1e-8 of a posterior."""
 
     low: Float[Any, ""]
     high: Float[Any, ""]
     size: Int[Any, ""]
 
     def nodes(self) -> Float[np.ndarray, " nodes"]:
-        """The logits."""
+        """The values."""
         return np.linspace(self.low, self.high, self.size)
 
-    def share(self, logit_discount: Any) -> Any:
-        """How far along a logit lies, from 0 to 1."""
-        return (logit_discount - self.low) / (self.high - self.low)
+    def share(self, value: Any) -> Any:
+        """How far along a value lies, from 0 to 1."""
+        return (value - self.low) / (self.high - self.low)
 
-    def logit_at(self, share: Any) -> Any:
+    def centres(self, cells: int) -> Float[np.ndarray, " cells"]:
+        """The middles of so many equal parts."""
+        return self.value_at((np.arange(cells) + 0.5) / cells)
+
+    def value_at(self, share: Any) -> Any:
         """Undo `share`."""
         return self.low + (self.high - self.low) * share
 
@@ -162,12 +170,34 @@ class Likelihood(NamedTuple):
         blocks: Most groups are in a narrow one, and a few may need a wide one.
         crowded: Groups with too many tables to list, if there are any.
         class_sizes: Types in each class, then zeros for classes that are only padding.
+        tokens: How many were heard.
     """
 
     grid: Grid
     blocks: tuple[Block, ...]
     crowded: Block | None
     class_sizes: Int[Any, " classes"]
+    tokens: Float[Any, ""]
+
+    def log_probability(self, discount: Any, concentration: Any, rates: Any) -> Float[Array, ""]:
+        """The log likelihood, up to a constant; -inf for a discount outside the grid.
+
+        It is computed in double precision, whatever JAX's setting.
+        """
+        if self.tokens.dtype != np.float64:
+            raise InputError("The corpus has lost its double precision: run under `float64()`.")
+        with jax.enable_x64(True):
+            place = logit(jnp.asarray(discount, float))
+            inside = jnp.clip(place, self.grid.low, self.grid.high)
+            total = self.by_class(inside, jnp.log(jnp.asarray(rates, float))).sum()
+            total += self.log_scale(jnp.asarray(concentration, float))
+            return jnp.where(inside == place, total, -jnp.inf).astype(jnp.result_type(rates))
+
+    def log_scale(self, concentration: Any) -> Float[Array, ""]:
+        """The log of the one factor that depends on b, Gamma(b) Gamma(N) / Gamma(b + N)."""
+        return gammaln(concentration) + (
+            gammaln(self.tokens) - gammaln(concentration + self.tokens)
+        )
 
     def seatings(self, logit_discount: Any) -> list[Seatings]:
         """Each block's seatings at one discount."""

@@ -1,16 +1,18 @@
-"""The generative story as NumPyro models."""
+"""The generative story as a NumPyro model. This is the one statement of the prior.
+
+Every kernel reads it. The discount may be given any prior within (0, 1), the concentration any
+fixed value or positive prior, and the class weights any Dirichlet.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import jax
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 
 from pyp_jax.pyp.corpus import Prior
-from pyp_jax.pyp.likelihood import Likelihood
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float
@@ -22,18 +24,23 @@ def class_prior(prior: Prior, classes: int) -> Float[Array, " classes"]:
     return jnp.asarray(numpyro.sample("class_weights", dist.Dirichlet(smoothing)))
 
 
-def pitman_yor(prior: Prior, classes: int, likelihood: Likelihood | None = None) -> None:
+def pitman_yor(prior: Prior, classes: int, data: Any = None) -> None:
     """The process over a base distribution theta_c P(f | c), with the seating summed out.
 
-    Without a likelihood this is the prior. With one, from `pyp_jax.pyp.plan.plan`, it is a
-    smooth density of `classes + 1` numbers that NUTS can sample under `float64`.
+    Args:
+        prior: The hyperparameters.
+        classes: How many there are.
+        data: A corpus as `GibbsKernel.prepare` lays it out. Without one, this is the prior.
     """
-    # The likelihood is tabulated only where the posterior is not negligible.
-    bounds = (0.0, 1.0) if likelihood is None else jax.nn.sigmoid(jnp.stack(likelihood.grid[:2]))
-    discount = numpyro.sample("discount", dist.Uniform(*bounds))
+    discount: Any = numpyro.sample("discount", dist.Uniform(0, 1))
+    if prior.concentration_spread is None:
+        concentration = numpyro.deterministic("concentration", prior.concentration)
+    else:
+        belief = dist.LogNormal(jnp.log(prior.concentration), prior.concentration_spread)
+        concentration = numpyro.sample("concentration", belief)
     weights = class_prior(prior, classes)
-    total_rate = numpyro.sample("total_rate", dist.Gamma(prior.concentration / discount))
-    if likelihood is not None:
-        logit_discount = jax.scipy.special.logit(discount)
-        log_rates = jnp.log(total_rate * weights)
-        numpyro.factor("counts", likelihood.by_class(logit_discount, log_rates).sum())
+    # This one is no choice of prior: it is what makes the process Pitman-Yor.
+    total_rate = numpyro.sample("total_rate", dist.Gamma(concentration / discount))
+    if data is not None:
+        fit = data.likelihood.log_probability(discount, concentration, total_rate * weights)
+        numpyro.factor("counts", fit)

@@ -2,29 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyp_jax.pyp.corpus import Posterior, Prior
+from pyp_jax.pyp.corpus import Posterior
 
 if TYPE_CHECKING:
     from jaxtyping import Float, Int
 
 
-def class_prior(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws classes"]:
+def class_prior(posterior: Posterior) -> Float[np.ndarray, "chains draws classes"]:
     """The collapsed P(c) of each draw: (tables of c + alpha) / (tables + C alpha)."""
-    weights = posterior.class_tables + prior.class_smoothing
+    weights = posterior.class_tables + posterior.smoothing
     return weights / weights.sum(-1, keepdims=True)
 
 
-def _opening(posterior: Posterior, prior: Prior) -> Float[np.ndarray, "chains draws"]:
-    return prior.concentration + posterior.discount * posterior.class_tables.sum(-1)
+def watched(posterior: Posterior, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """The draws on which convergence is judged, given the names of the classes.
+
+    The discount must always move. The others may rightly be constant, as P(c) is when there is
+    one class or no word has a second table, and are then left out.
+    """
+    others = {"concentration": posterior.concentration, "tables": posterior.class_tables.sum(-1)}
+    for name, draws in zip(names, np.moveaxis(class_prior(posterior), -1, 0), strict=True):
+        others[f"class_prior[{name}]"] = draws
+    varying = {name: draws for name, draws in others.items() if np.ptp(draws) != 0}
+    return {"discount": posterior.discount} | varying
 
 
-def log_opening(posterior: Posterior, prior: Prior) -> float:
+def _opening(posterior: Posterior) -> Float[np.ndarray, "chains draws"]:
+    return posterior.concentration + posterior.discount * posterior.class_tables.sum(-1)
+
+
+def log_opening(posterior: Posterior) -> float:
     """The log of b + K a, the mean weight of opening a table."""
-    return float(np.log(_opening(posterior, prior).mean()))
+    return float(np.log(_opening(posterior).mean()))
 
 
 def log_reuse(
@@ -36,7 +50,6 @@ def log_reuse(
 
 def log_next(
     posterior: Posterior,
-    prior: Prior,
     counts: Int[np.ndarray, " types"],
     log_known: Float[np.ndarray, "words classes"],
     log_base: Float[np.ndarray, "words classes"],
@@ -45,12 +58,11 @@ def log_next(
 
     Args:
         posterior: The draws.
-        prior: The hyperparameters.
         counts: Tokens of each type in the corpus.
         log_known: From `log_reuse`.
         log_base: log P(f | c).
     """
-    fresh = (_opening(posterior, prior)[..., None] * class_prior(posterior, prior)).mean((0, 1))
+    fresh = (_opening(posterior)[..., None] * class_prior(posterior)).mean((0, 1))
     # Add in log space: base probabilities of long words underflow.
     log_weight = np.logaddexp(log_known, np.log(fresh) + log_base)
-    return log_weight - np.log(prior.concentration + counts.sum())
+    return log_weight - np.log(posterior.concentration.mean() + counts.sum())

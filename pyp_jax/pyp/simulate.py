@@ -36,11 +36,14 @@ def table_sizes(
 
 
 def draw_parameters(
-    posterior: Posterior | None, prior: Prior, classes: int, rng: np.random.Generator
-) -> tuple[float, Float[np.ndarray, " classes"]]:
-    """A discount and theta from the posterior, or without one from the prior."""
-    if posterior is None:
-        return rng.uniform(), rng.dirichlet(np.full(classes, prior.class_smoothing))
-    draw = tuple(rng.integers(posterior.discount.shape))
-    weights = rng.dirichlet(posterior.class_tables[draw] + prior.class_smoothing)
-    return float(posterior.discount[draw]), weights
+    source: Posterior | Prior, classes: int, rng: np.random.Generator
+) -> tuple[float, float, Float[np.ndarray, " classes"]]:
+    """A discount, a concentration and theta, from a posterior or from the model's prior."""
+    if isinstance(source, Prior):
+        from pyp_jax.pyp.model import pitman_yor
+        from pyp_jax.pyp.priors import draw
+
+        return draw(pitman_yor, source, classes, int(rng.integers(2**31)))
+    index = tuple(rng.integers(source.discount.shape))
+    weights = rng.dirichlet(source.class_tables[index] + source.smoothing)
+    return float(source.discount[index]), float(source.concentration[index]), weights

@@ -1,4 +1,8 @@
-"""Precision and shapes for JAX programs."""
+"""The device policy: what runs where, in what precision, and with which compiler options.
+
+Batches of float32 arithmetic run on JAX's default devices. Serial loops and float64 run on
+`serial_device`. The manual's page on devices gives the reasons.
+"""
 
 import os
 from collections.abc import Iterator
@@ -7,23 +11,51 @@ from typing import Any
 
 import jax
 
-WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512}
+from pyp_jax.runtime.errors import InputError
+
+# These options are private to XLA, and `benchmarks/compiler.py` measures what each is worth.
+_TUNED = jax.__version_info__ < (0, 11) and os.environ.get("PYP_JAX_TUNE_COMPILER") != "0"
+
+WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512} if _TUNED else {}
 """Compiler options that use AVX-512 where there is any, and change nothing elsewhere."""
 
-LIGHT_OPTIMISING = {"xla_backend_optimization_level": 1}
-"""Compiler options that save a quarter of the time on a CPU, and cost our programs no speed."""
+QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False} if _TUNED else {}
+"""Compiler options that compile many small operations sooner on a CPU."""
 
-QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False} if jax.__version_info__ < (0, 11) else {}
-"""Compiler options that halve the time for many small operations. Later JAX lacks them."""
+
+def serial_device() -> Any:
+    """The CPU if JAX has one, or else its default device; `PYP_JAX_SERIAL` may name a platform."""
+    chosen = os.environ.get("PYP_JAX_SERIAL")
+    try:
+        return jax.local_devices(backend=chosen or "cpu")[0]
+    except RuntimeError:
+        if chosen:
+            raise InputError(f"PYP_JAX_SERIAL is {chosen}, but JAX has no such device.") from None
+        return jax.local_devices()[0]
+
+
+def float64_device() -> Any:
+    """`serial_device`, unless it lacks double precision. Ask before any long work that needs it."""
+    device = serial_device()
+    if device.platform == "tpu":
+        raise InputError("This needs double precision, which TPUs lack: set JAX_PLATFORMS=tpu,cpu.")
+    return device
+
+
+@contextmanager
+def serial() -> Iterator[None]:
+    """Run loops of small steps, at which accelerators are slow, on `serial_device`."""
+    with jax.default_device(serial_device()):
+        yield
 
 
 @contextmanager
 def float64() -> Iterator[None]:
-    """Compute in double precision, on the CPU because TPUs lack it.
+    """Compute in double precision, on `float64_device`.
 
     Convert results to NumPy inside the block: later JAX operations would truncate them.
     """
-    with jax.enable_x64(True), jax.default_device(jax.devices("cpu")[0]):
+    with jax.enable_x64(True), jax.default_device(float64_device()):
         yield
 
 

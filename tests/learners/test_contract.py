@@ -28,7 +28,8 @@ def test_predictions_have_one_row_per_wug_and_form(model):
     assert found["wug"].unique().tolist() == WUGS
     assert not found.duplicated(["wug", "form"]).any()
     assert (found["low"] <= found["high"]).all()
-    assert found["score"].between(found["low"] - 0.01, found["high"] + 0.01).all()
+    slack = 0 if model.learner.name.startswith("pyp") else 0.01
+    assert found["score"].between(found["low"] - slack, found["high"] + slack).all()
     assert found["why"].str.len().all()
     assert found[found["wug"] == "blɔk"]["form"].iloc[0] == "blɔkt"
     if model.probabilistic:

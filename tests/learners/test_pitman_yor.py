@@ -173,3 +173,19 @@ def test_a_deeper_tempered_model_is_saved_whole(verbs, tmp_path):
     assert "lstm.layer_1.start" in loaded.arrays
     assert 0 < loaded.power == model.power < 1
     pd.testing.assert_frame_equal(loaded.predict("splɪŋ"), model.predict("splɪŋ"))
+
+
+def test_an_inferred_concentration_is_saved_with_the_sampler_s_statistics(verbs, tmp_path):
+    pj.PitmanYorFrequency(concentration_spread=2).fit(pj.read_lexicon(verbs)).save(
+        tmp_path / "b.nc"
+    )
+    model = pj.load(tmp_path / "b.nc")
+    assert model.converged
+    assert model.posterior["concentration"].median() > 2
+    assert 0.5 < model.sample_stats["acceptance_rate"].mean() < 1
+    assert "concentration" in pj.diagnose(model, 5).summary["variable"].tolist()
+
+
+def test_a_lexicon_without_counts_has_a_fixed_class_prior_and_converges(write):
+    lexicon = pj.read_lexicon(write("a.csv", "base,form\npa,pat\nta,tat\nka,kan\n"))
+    assert pj.PitmanYorFrequency().fit(lexicon).converged

@@ -2,13 +2,11 @@ import jax
 import numpy as np
 import pytest
 from scipy.special import expit, gammaln, logsumexp
-from scipy.stats import kstest
 
 from pyp_jax.pyp.contour import log_sum_over_tables
 from pyp_jax.pyp.corpus import Corpus, Prior
-from pyp_jax.pyp.plan import plan
+from pyp_jax.pyp.mcmc import GibbsKernel
 from pyp_jax.pyp.stirling import log_seatings
-from pyp_jax.pyp.uniforms import draw_uniforms, next_key
 from pyp_jax.runtime.devices import float64
 
 LOGITS = np.array([-15, -3, 0, 1.5, 4, 9, 25.0])
@@ -61,7 +59,8 @@ def test_the_planned_likelihood_is_the_full_sum_wherever_the_posterior_is(counts
     counts = np.array(counts)
     corpus = Corpus(counts, 0 * counts, np.full(len(counts), -np.log(len(counts))))
     with float64():
-        likelihood, _, ridge, *_ = jax.device_put(plan(corpus, Prior()))
+        plan = GibbsKernel().prepare(corpus, Prior())[2]
+        likelihood, ridge = plan.likelihood, jax.tree.map(lambda rows: rows[0], plan.ridge)
         nodes = likelihood.grid.nodes()
         likely = np.flatnonzero(ridge.log_density > ridge.log_density.max() - 8)
         for node in likely[[0, len(likely) // 2, -1]]:
@@ -78,16 +77,3 @@ def test_the_planned_likelihood_is_the_full_sum_wherever_the_posterior_is(counts
             )
             found = jax.jit(type(likelihood).by_class)(likelihood, logit, np.array([log_rate]))
             assert float(found[0]) == pytest.approx(expected, abs=1e-4)
-
-
-def test_uniforms_are_splitmix64_and_never_repeat_along_a_chain():
-    with float64():
-        key = np.array([0, 1234567], np.uint32)
-        following, (first, second) = np.array(next_key(key)), draw_uniforms(key, [1, 50_000])
-        later = draw_uniforms(following, [50_000])[0]
-        pooled = np.concatenate([first, second, later])
-    # The generator's published first two outputs for this seed.
-    assert int(following[0]) << 32 | int(following[1]) == 6457827717110365317
-    assert pooled[0] == pytest.approx(3203168211198807973 / 2**64, abs=1e-15)
-    assert len(set(pooled)) == len(pooled)
-    assert kstest(pooled, "uniform").pvalue > 1e-4

@@ -1,6 +1,5 @@
 """Whether a Pitman-Yor model's sampler converged, and whether the model suits its data."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ import xarray as xr
 
 from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
-from pyp_jax.pyp.convergence import complaint
+from pyp_jax.pyp.convergence import complaint, figures, r_hat_and_ess
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log, progress
 
@@ -21,7 +20,7 @@ class Diagnostics(NamedTuple):
     """What `diagnose` finds.
 
     Attributes:
-        summary: For each variable: mean, sd, R-hat, bulk and tail ESS, and the mean's MCSE.
+        summary: Mean, sd, R-hat, bulk and tail ESS, and MCSE, of each variable that can vary.
         converged: Whether every R-hat and bulk ESS is good enough.
         verdict: The same in words.
         spectrum: Types by their number of tokens: observed, and in corpora from the posterior.
@@ -35,26 +34,10 @@ class Diagnostics(NamedTuple):
     posterior: xr.Dataset
 
 
-def _summary(posterior: xr.Dataset) -> pd.DataFrame:
-    variables = {name: posterior[name] for name in ("discount", "tables")}
-    for name in posterior["class"].to_numpy():
-        variables[f"class_prior[{name}]"] = posterior["class_prior"].sel({"class": name}, drop=True)
-    draws = xr.Dataset(variables)
-    with warnings.catch_warnings():
-        # ArviZ 0.23 announces its successor, and both warn of variables that are constant.
-        warnings.simplefilter("ignore")
-        import arviz as az
-
-        columns = {
-            "mean": draws.mean(),
-            "sd": draws.std(),
-            "r_hat": az.rhat(draws),
-            "ess_bulk": az.ess(draws, method="bulk"),
-            "ess_tail": az.ess(draws, method="tail", prob=(0.05, 0.95)),
-            "mcse": az.mcse(draws),
-        }
-    table = {key: [float(values[name]) for name in variables] for key, values in columns.items()}
-    return pd.DataFrame({"variable": list(variables), **table})
+def _summary(names: list[str], draws: np.ndarray) -> pd.DataFrame:
+    columns = "r_hat", "ess_bulk", "ess_tail", "mcse"
+    table = {"variable": names, "mean": draws.mean((0, 1)), "sd": draws.std((0, 1))}
+    return pd.DataFrame(table | dict(zip(columns, figures(draws, *columns), strict=True)))
 
 
 def _spectrum(model: PitmanYorModel, replicates: int) -> pd.DataFrame:
@@ -89,12 +72,10 @@ def diagnose(model: Model, replicates: int = 40) -> Diagnostics:
         raise InputError(
             f"Only a single pyp or pyp-frequency model has a sampler to diagnose, not {model!r}."
         )
-    summary = _summary(model.posterior)
-    varying = summary[summary["sd"] > 1e-12]
-    r_hat, ess = varying["r_hat"].max(), varying["ess_bulk"].min()
-    if np.isnan(r_hat):  # ArviZ needs two chains, whereas the model splits its one.
-        r_hat, ess = model.arrays["convergence"]
-    problem = complaint(r_hat, ess)
+    variables = model.watched()
+    draws, statistics = np.dstack(list(variables.values())), model.sample_stats
+    summary, (r_hat, ess) = _summary(list(variables), draws), r_hat_and_ess(draws)
+    problem = complaint(r_hat, ess, int(statistics["diverging"].sum()))
     verdict = problem or (
         f"The sampler has converged: R-hat is at most {r_hat:.3f}, "
         f"and the effective sample size at least {ess:,.0f}."

@@ -16,7 +16,7 @@ from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.pyp.convergence import r_hat_and_ess
 from pyp_jax.pyp.corpus import ChainMethod, Corpus, KernelName, Prior
-from pyp_jax.pyp.predictive import class_prior
+from pyp_jax.pyp.predictive import watched
 from pyp_jax.runtime.cache import Arrays, stage
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
@@ -30,9 +30,12 @@ class PitmanYorFrequency(Learner):
     """The frequency-only model: every form is equally likely in every class.
 
     Attributes:
-        concentration: The process's b.
+        concentration: The process's b, or the median of its prior.
+        concentration_spread: Above 0, b is inferred, and this is the standard deviation of the
+            normal prior on its logarithm.
         class_smoothing: The alpha of the Dirichlet prior on classes.
-        kernel: "tables" samples table counts; "seating" is the paper's slow token-level sampler.
+        kernel: "tables" samples table counts; "seating" is the paper's slow token-level sampler;
+            "nuts" is NumPyro's general one.
         chains: Markov chains.
         draws: Kept from each chain.
         warmup: Discarded from each chain first.
@@ -45,6 +48,7 @@ class PitmanYorFrequency(Learner):
 
     name: ClassVar[str] = "pyp-frequency"
     concentration: float = number(1.0, 1e-6, 1_000_000)
+    concentration_spread: float = number(0.0, 0, 10)
     class_smoothing: float = number(0.1, 1e-6, 1_000_000)
     kernel: KernelName = "tables"
     chains: int = number(4, 1, 256)
@@ -58,7 +62,7 @@ class PitmanYorFrequency(Learner):
     @property
     def prior(self) -> Prior:
         """The hyperparameters."""
-        return Prior(self.concentration, self.class_smoothing)
+        return Prior(self.concentration, self.class_smoothing, self.concentration_spread or None)
 
     def hear(self, lexicon: Lexicon, seed: int) -> Lexicon:
         """The words with tokens: one fixed sample, if the counts are relative frequencies."""
@@ -115,8 +119,9 @@ class PitmanYorFrequency(Learner):
             num_samples=self.draws,
             chain_method=self.chain_method,
         )
-        watched = np.dstack([posterior.discount, class_prior(posterior, self.prior)])
-        return posterior._asdict() | {"convergence": np.array(r_hat_and_ess(watched))}
+        names = list(map(str, range(len(corpus.class_sizes))))
+        draws = np.dstack(list(watched(posterior, names).values()))
+        return posterior._asdict() | {"convergence": np.array(r_hat_and_ess(draws))}
 
     def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
         """Sample the posterior, given the form model."""
@@ -144,12 +149,13 @@ class PitmanYor(LSTMSettings, PitmanYorFrequency):
 
         return train_lstms(
             [
-                Lesson(analysis.lexicon, vocabulary.by_class(), learner, seed)
+                Lesson(analysis.lexicon, vocabulary.by_class(), learner, seed, vocabulary.shares())
                 for (learner, analysis, seed), vocabulary in zip(jobs, vocabularies, strict=True)
             ]
         )
 
     def shared_settings(self) -> tuple[object, ...]:
         """The LSTMs are trained before the sampler runs, so none of its settings affects them."""
-        names = [setting.name for kind in (Settings, LSTMSettings) for setting in fields(kind)]
-        return self.induce, self.induction_sweeps, *(getattr(self, name) for name in names)
+        names = [setting.name for setting in fields(Settings)]
+        analysis = (getattr(self, name) for name in names)
+        return self.induce, self.induction_sweeps, self.training, self.runs, *analysis

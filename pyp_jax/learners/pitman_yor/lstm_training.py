@@ -18,6 +18,7 @@ from pyp_jax.lm.words import initial_params
 from pyp_jax.phonology.notation import Word
 from pyp_jax.pyp.mixing import log_mean
 from pyp_jax.runtime.cache import Arrays, stages
+from pyp_jax.runtime.devices import float64_device
 from pyp_jax.runtime.progress import progress
 
 _MOST_TESTED = 8000  # Held-out words times classes, for each run.
@@ -154,6 +155,7 @@ class _Syllabus:
 
 def _train(runs: Sequence[tuple[Lesson, Run]]) -> list[Arrays]:
     """Pre-train the network of every run, then fine-tune every class of every run."""
+    float64_device()  # The sampler will need it, so any refusal should come before the training.
     with progress("Pre-training", None, "words") as bar:
         syllabuses = [_Syllabus(lesson, run) for lesson, run in runs]
         courses = [syllabus.pretraining() for syllabus in syllabuses]

@@ -21,7 +21,7 @@ from pyp_jax.phonology.notation import Word
 from pyp_jax.pyp.convergence import complaint
 from pyp_jax.pyp.corpus import Posterior, Prior
 from pyp_jax.pyp.mixing import Evidence, Likelihood, Mixer, Shares, log_mean, power_posterior
-from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse
+from pyp_jax.pyp.predictive import class_prior, log_next, log_opening, log_reuse, watched
 from pyp_jax.pyp.simulate import draw_parameters, table_sizes
 from pyp_jax.runtime.arrays import among_listed, over_runs, run_starts
 from pyp_jax.runtime.cache import Arrays
@@ -35,6 +35,17 @@ if TYPE_CHECKING:
     from pyp_jax.learners.pitman_yor.lstms import ClassLSTMs
 
 _LISTED_SHARE = 0.001  # That a form needs to be listed, if no rule covers it.
+
+
+def _by_draw(variables: Arrays) -> "xr.Dataset":
+    """Arrays over chains, draws and perhaps classes, as ArviZ takes them."""
+    import xarray as xr
+
+    axes, (chains, draws) = ("chain", "draw", "class"), next(iter(variables.values())).shape
+    return xr.Dataset(
+        {name: (axes[: values.ndim], values) for name, values in variables.items()},
+        {"chain": np.arange(chains), "draw": np.arange(draws)},
+    )
 
 
 class PitmanYorModel(CellModel):
@@ -58,32 +69,42 @@ class PitmanYorModel(CellModel):
         self.lexicon = replace(self.lexicon, words=())
         self.vocabulary = Vocabulary.of(self.lexicon, arrays["labels"])
         self._prior, self._broad_rules = prior, max(broad_rules, 1e-150)
-        self._draws = Posterior(*(arrays[name] for name in Posterior._fields))
-        self._class_prior = class_prior(self._draws, prior)
-        problem = complaint(*arrays["convergence"])
+        self._draws = Posterior.stored(arrays, prior)
+        self._class_prior = class_prior(self._draws)
+        r_hat, ess = arrays["convergence"]
+        problem = complaint(r_hat, ess, self._draws.diverging.sum())
         self.converged = problem is None
         if problem:
             log.warning(problem)
 
     @property
     def posterior(self) -> "xr.Dataset":
-        """Draws of `discount`, the collapsed `class_prior` and `tables`, as ArviZ takes them."""
-        import xarray as xr
+        """Draws of `discount`, `tables`, `class_prior` and any inferred `concentration`."""
+        draws = self._draws
+        variables = {
+            "discount": draws.discount,
+            "class_prior": self._class_prior,
+            "tables": draws.class_tables.sum(-1),
+        }
+        if np.ptp(draws.concentration):
+            variables["concentration"] = draws.concentration
+        return _by_draw(variables).assign_coords({"class": self.vocabulary.names})
 
-        discount, class_tables, _ = self._draws
-        chains, draws = map(np.arange, discount.shape)
-        return xr.Dataset(
-            {
-                "discount": (("chain", "draw"), discount),
-                "class_prior": (("chain", "draw", "class"), self._class_prior),
-                "tables": (("chain", "draw"), class_tables.sum(-1)),
-            },
-            {"chain": chains, "draw": draws, "class": self.vocabulary.names},
+    @property
+    def sample_stats(self) -> "xr.Dataset":
+        """Each draw's `acceptance_rate`, and whether NUTS was `diverging`."""
+        draws = self._draws
+        return _by_draw(
+            {"acceptance_rate": draws.acceptance_rate, "diverging": draws.diverging > 0}
         )
+
+    def watched(self) -> dict[str, np.ndarray]:
+        """The draws on which convergence is judged, by name."""
+        return watched(self._draws, self.vocabulary.names)
 
     def groups(self) -> "dict[str, xr.Dataset]":
         """See `Model.groups`."""
-        return {"posterior": self.posterior}
+        return {"posterior": self.posterior, "sample_stats": self.sample_stats}
 
     def class_prior(self) -> "pd.DataFrame":
         """P(c) with its 95% interval, beside each class's share of the types and of the tokens."""
@@ -158,7 +179,7 @@ class PitmanYorModel(CellModel):
         wanted = np.zeros((len(words), len(self.vocabulary.names)), bool)
         wanted[table.words, table.classes] = True
         log_base, log_known = self._evidence(words, wanted)
-        log_known -= log_opening(self._draws, self._prior)
+        log_known -= log_opening(self._draws)
         return Evidence(log_base, log_known, np.array([len(word) + 1 for word in words]))
 
     def classes(self, words: Sequence[Word], explain: bool) -> list[list[Answer]]:
@@ -215,9 +236,7 @@ class PitmanYorModel(CellModel):
         words = [read_wug(text, self.lexicon)[0] for text in texts]
         log_base, log_known = self._evidence(words, np.ones((len(words), len(names)), bool))
         log_base = log_mean(log_base)
-        log_probability = log_next(
-            self._draws, self._prior, self.vocabulary.counts, log_known, log_base
-        )
+        log_probability = log_next(self._draws, self.vocabulary.counts, log_known, log_base)
         return pd.DataFrame(
             {
                 "wug": np.repeat(texts, len(names)),
@@ -280,25 +299,24 @@ class PitmanYorModel(CellModel):
         Args:
             tokens: Its size; by default that of the training data.
             seed: For every random choice.
-            prior: Draw the discount and the class prior from their priors, not the posterior.
+            prior: Draw the parameters from the NumPyro model's prior, not the posterior.
         """
         import pandas as pd
 
         rng, names = np.random.default_rng(seed), self.vocabulary.names
-        discount, weights = draw_parameters(
-            None if prior else self._draws, self._prior, len(names), rng
-        )
+        source = self._prior if prior else self._draws
+        discount, concentration, weights = draw_parameters(source, len(names), rng)
         size = int(self.lexicon.tokens if tokens is None else tokens)
-        sizes = table_sizes(size, discount, self._prior.concentration, rng)
+        sizes = table_sizes(size, discount, concentration, rng)
         served = rng.choice(len(names), len(sizes), p=weights)
         forms, counts = list(self._types_of), Counter[tuple[Word, str]]()
         for number in np.unique(served).tolist():
-            own = sizes[served == number].tolist()
+            seated = sizes[served == number].tolist()
             if self._lstms is None:
-                bases = [forms[index] for index in rng.integers(len(forms), size=len(own))]
+                bases = [forms[index] for index in rng.integers(len(forms), size=len(seated))]
             else:
-                bases = self._lstms.sample(number, len(own), rng)
-            for base, count in zip(bases, own, strict=True):
+                bases = self._lstms.sample(number, len(seated), rng)
+            for base, count in zip(bases, seated, strict=True):
                 counts[base, names[number]] += count
         rows = [
             (self.lexicon.notation.write(base), name, n) for (base, name), n in counts.most_common()

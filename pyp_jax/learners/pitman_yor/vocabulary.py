@@ -45,6 +45,13 @@ class Vocabulary(NamedTuple):
         classes, bases, counts = zip(*types, strict=True)
         return cls(names, np.array(classes), list(bases), np.array(counts))
 
+    def shares(self) -> np.ndarray:
+        """Each type's share of its base's tokens, so that dream counts as one word in all."""
+        tokens: Counter[Word] = Counter()
+        for base, count in zip(self.bases, self.counts.tolist(), strict=True):
+            tokens[base] += count
+        return self.counts / [tokens[base] for base in self.bases]
+
     def by_class(self) -> list[list[Word]]:
         """The bases of each class."""
         ends = np.bincount(self.classes).cumsum().tolist()

@@ -17,7 +17,7 @@ from scipy.special import stdtrit
 
 from pyp_jax.people.response.curvature import curvature
 from pyp_jax.people.response.model import Effects, Observations, response_model
-from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, float64
+from pyp_jax.runtime.devices import QUICK_COMPILING, float64
 from pyp_jax.runtime.progress import log
 
 _LOG_SPREADS = (-7.0, 3.0)
@@ -27,7 +27,7 @@ _GRADIENT_TOLERANCE = 0.01
 _PROBE = 0.02
 """The step in a log spread by which derivatives are taken."""
 
-jit = partial(jax.jit, compiler_options=LIGHT_OPTIMISING | QUICK_COMPILING)
+jit = partial(jax.jit, compiler_options=QUICK_COMPILING)
 
 
 class Mode(NamedTuple):
