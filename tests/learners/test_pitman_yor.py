@@ -7,7 +7,7 @@ import pytest
 import pyp_jax as pj
 from pyp_jax.learners.pitman_yor.lstm_training import folds, pretraining_words
 
-PAPER = {"units": 16, "ensemble": "none", "likelihood": "whole"}
+PAPER = {"units": 16, "ensemble": "none", "likelihood": "whole", "broad_rules": 0}
 
 
 @pytest.fixture(scope="module")
