@@ -1,5 +1,6 @@
 from .design.items import design as design
 from .design.noise import Noise as Noise
+from .design.nonce import nonce_words as nonce_words
 from .design.power import power as power
 from .design.simulation import simulate_trials as simulate_trials
 from .learners.ending import Ending as Ending

@@ -17,7 +17,7 @@ from pyp_jax.runtime.progress import progress
 _ROUNDS = 12
 _MATCHING = 12.0
 _CORRELATION = 40.0
-_SPREAD = 0.5
+_SPREAD = 3.0
 
 Wugs = Int[np.ndarray, " candidates"]
 Costs = Float[np.ndarray, " candidates"]
@@ -57,22 +57,23 @@ class Matching:
 
 
 class Variety:
-    """Items should not begin or end alike, differ only at an edge, or share a form."""
+    """Items should not begin or end alike, differ only at an edge, or sound like another's form.
+
+    Each likeness has a weight, and a key for each wug, whose first character keeps the kinds apart.
+    """
 
     def __init__(self, words: Sequence[str], pool: Pool) -> None:
         kinds = [
-            (0.3, [word[:2] for word in words]),
-            (0.15, [word[-2:] for word in words]),
-            (0.3, [word[-3:] for word in words]),
-            (1.0, [word[1:] for word in words]),
-            (1.0, [word[:-1] for word in words]),
-            (10.0, pool.forms[:, 0].tolist()),
-            (10.0, pool.forms[:, 1].tolist()),
+            (0.3, [f"<{word[:2]}" for word in words]),
+            (0.15, [f">{word[-2:]}" for word in words]),
+            (0.3, [f"]{word[-3:]}" for word in words]),
+            (1.0, [f"-{word[1:]}" for word in words]),
+            (1.0, [f"+{word[:-1]}" for word in words]),
+            *((10.0, [f"={text}" for text in whole]) for whole in (words, *pool.forms.T)),
         ]
         self._weights = np.array([weight for weight, _ in kinds])
-        numbers = [pd.factorize(np.array(keys, object))[0] for _, keys in kinds]
-        self._keys = np.column_stack(numbers) + len(words) * np.arange(len(kinds))
-        self._counts = np.zeros(len(words) * len(kinds))
+        numbers, keys = pd.factorize(np.array([keys for _, keys in kinds], object).ravel())
+        self._keys, self._counts = numbers.reshape(len(kinds), -1).T, np.zeros(len(keys))
 
     def add(self, wug: int, slot: int, times: int) -> None:
         """See `Criterion.add`."""
@@ -98,6 +99,7 @@ class Independence:
         names = np.column_stack([pool.classes, pool.classes[:, 0] + "\n" + pool.classes[:, 1]])
         self._group = pd.factorize(names.ravel())[0].reshape(names.shape)
         self._sums = np.zeros((self._group.max() + 1, 6))
+        self._is_odds = np.isin(np.arange(len(self._sums)), self._group[:, 2])
 
     def add(self, wug: int, slot: int, times: int) -> None:
         """See `Criterion.add`."""
@@ -105,18 +107,33 @@ class Independence:
 
     def costs(self, wugs: Wugs, slot: int) -> Costs:
         """See `Criterion.costs`."""
-        before = self._sums[self._group[wugs]]
-        return (self._loss(before + self._moments[wugs]) - self._loss(before)).sum(1)
+        groups, squares = self._group[wugs], _within(self._sums)
+        before, after = squares[groups], _within(self._sums[groups] + self._moments[wugs])
+        of_classes = (_dependence(after) - _dependence(before)).sum(1)
+        change = after - before
+        of_scores = squares[~self._is_odds].sum(0) + change[:, :2].sum(1)
+        of_odds = squares[self._is_odds].sum(0) + change[:, 2]
+        return of_classes - of_odds[:, 0] * _SPREAD * (_volume(of_scores) + _volume(of_odds))
 
-    @staticmethod
-    def _loss(sums: Float[np.ndarray, "... 6"]) -> Float[np.ndarray, " ..."]:
-        """Less for a larger determinant of the covariance, and far more for a positive r."""
-        count = sums[..., 0]
-        a, b, aa, bb, ab = np.moveaxis(sums[..., 1:] / count.clip(1)[..., None], -1, 0)
-        variances = (aa - a * a + 1e-8) * (bb - b * b + 1e-8)
-        r = (ab - a * b) / np.sqrt(variances)
-        volume = np.log(variances * (1.001 - r * r)) / 2
-        return count * (_CORRELATION * (r + 0.03).clip(0) ** 2 + (r * r) - _SPREAD * volume)
+
+def _within(sums: Float[np.ndarray, "... 6"]) -> Float[np.ndarray, "... 4"]:
+    """From the sums of 1, a, b, aa, bb and ab: the count, and the last three about the means."""
+    count, a, b, aa, bb, ab = np.moveaxis(sums, -1, 0)
+    size = count.clip(1)
+    return np.stack([count, aa - a * a / size, bb - b * b / size, ab - a * b / size], axis=-1)
+
+
+def _dependence(squares: Float[np.ndarray, "... 4"]) -> Float[np.ndarray, " ..."]:
+    """The cost of a class's correlation. A positive one is far worse."""
+    count, aa, bb, ab = np.moveaxis(squares, -1, 0)
+    r = ab / np.sqrt((aa + 1e-9) * (bb + 1e-9))
+    return count * (_CORRELATION * (r + 0.03).clip(0) ** 2 + 2 * r**2)
+
+
+def _volume(squares: Float[np.ndarray, "... 4"]) -> Float[np.ndarray, " ..."]:
+    """Half the log determinant of the covariance, which the precision of two slopes follows."""
+    _, aa, bb, ab = np.moveaxis(squares, -1, 0)
+    return np.log((aa * bb - ab * ab).clip(1e-12)) / 2
 
 
 def _fill(
@@ -191,7 +208,8 @@ def choose(
     Args:
         pool: To choose from.
         plan: Gives a pool's slots.
-        measures: Each wug's `coded` segments, `length`, `neighbours` and `wordlikeness`.
+        measures: Each wug's `coded` segments, `length`, `neighbours`, `wordlikeness` and
+            `burden`, which is the cost of its length.
         written: Given a wug and its two forms, their texts; none if it cannot be used.
         contrast: Whether the first two models are to be independent.
     """
@@ -209,9 +227,8 @@ def choose(
     criteria: list[Criterion] = [Matching(matched, slots), Variety(found["coded"].tolist(), pool)]
     if contrast:
         criteria.append(Independence(pool))
-    length, _, wordlikeness = matched.T
-    costs = (
-        0.35 * length - 0.5 * wordlikeness + (np.median(wordlikeness) - wordlikeness).clip(0) ** 2
-    )
+    wordlikeness = found["wordlikeness"].to_numpy()
+    oddness = (np.median(wordlikeness) - wordlikeness).clip(0) ** 2 - wordlikeness / 2
+    costs = oddness + found["burden"].to_numpy()
     rows = _fill(slots, criteria, costs, is_usable)
     return [slot.condition for slot in slots], pool.take(np.array(rows))

@@ -1,9 +1,7 @@
 """`design`: from a lexicon and some models to the items of a wug test."""
 
-import math
-import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,26 +11,25 @@ from scipy.stats import entropy
 
 from pyp_jax.design import plans
 from pyp_jax.design.exchange import choose
-from pyp_jax.design.nonce import Splicer
+from pyp_jax.design.nonce import MAX_POOL, new_words
 from pyp_jax.design.pool import Pool, score_pool
-from pyp_jax.design.real_words import RealWords, count_neighbours
+from pyp_jax.design.real_words import RealWords
 from pyp_jax.design.screening import shortlist
-from pyp_jax.learners.baselines.phonotactics import Phonotactics
 from pyp_jax.learners.model import Model, Query
 from pyp_jax.learners.registry import learner
+from pyp_jax.lexicon.attributes import vowels
 from pyp_jax.lexicon.english import english
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.lexicon.reading import read_lexicon
-from pyp_jax.lexicon.wugs import Wugs, as_wugs, read_wug
+from pyp_jax.lexicon.wugs import Wugs
 from pyp_jax.people.entrants import by_name
 from pyp_jax.phonology.notation import Word
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 from pyp_jax.tables.reading import Source
 
-MAX_ITEMS, MAX_POOL = 2000, 1_000_000
+MAX_ITEMS = 2000
 _LEAST_SCORED = 25  # For each item.
-_KEPT = 0.8  # Of the words that are made, the most word-like.
 
 
 def _fitted(models: Any, lexicon: Lexicon | None, seed: int) -> dict[str, Model]:
@@ -63,17 +60,10 @@ def _cell(model: Model) -> str:
     return cell
 
 
-def _measures(words: Sequence[Word], lexicon: Lexicon, count: int) -> pd.DataFrame:
-    """The most word-like words of each length, up to so many in all, with what is matched."""
-    bases, coded = (list(map(lexicon.code.encode, some)) for some in (lexicon.bases, words))
-    table = pd.DataFrame({"word": words, "coded": coded}, dtype=object).assign(
-        length=list(map(len, words)),
-        neighbours=count_neighbours(coded, bases),
-        wordlikeness=Phonotactics(bases).typicality(coded),
-    )
-    rank = table.groupby("length")["wordlikeness"].rank("first", ascending=False, pct=True)
-    best = rank.nsmallest(min(count, math.ceil(_KEPT * len(words))))
-    return table.loc[best.index.sort_values()].reset_index(drop=True)
+def _burdens(words: Iterable[Word], lexicon: Lexicon) -> list[float]:
+    """What each word's length costs. English spelling cannot show which syllable has the stress."""
+    unsure = vowels(lexicon.features) if lexicon.spelled else set()
+    return [0.35 * len(word) + 2 * sum(map(unsure.__contains__, word)) for word in words]
 
 
 def _check_enough(found: int, items: int, lexicon: Lexicon) -> None:
@@ -82,18 +72,6 @@ def _check_enough(found: int, items: int, lexicon: Lexicon) -> None:
             f"Only {found:,} new words with rival forms can be made from {lexicon.name}. Ask for "
             "fewer items, or use a larger lexicon or more patterns."
         )
-
-
-def _texts(exclude: Wugs | Lexicon | None) -> list[str]:
-    """Every word of a lexicon, a file or a list, or of a list of those."""
-    if isinstance(exclude, Lexicon):
-        return list(map(exclude.notation.write, {*exclude.bases, *exclude.forms}))
-    if isinstance(exclude, list | tuple) and any(
-        isinstance(item, Lexicon | os.PathLike | list) for item in exclude
-    ):
-        return [text for item in exclude for text in _texts(item)]
-    wugs = [] if exclude is None else as_wugs(exclude)
-    return [text for wug in wugs for text in (wug.text, wug.form) if text]
 
 
 def _announce(conditions: Sequence[str], measures: pd.DataFrame, pool: int) -> None:
@@ -160,20 +138,18 @@ def design(
     first = next(iter(named.values()))
     whole = whole or (english() if first.lexicon.spelled else first.lexicon)
 
-    real, cell = RealWords(whole, _texts(exclude)), _cell(first)
-    patterns = [] if like is None else [read_wug(wug.text, whole)[0] for wug in as_wugs(like)]
-    made = Splicer(whole, patterns).words(math.ceil(pool / _KEPT), real.is_new, seed)
-    _check_enough(len(made), items, whole)
-    measures, fitted = _measures(list(made), whole, pool), list(named.values())
-    pool = len(measures)
+    real, cell, fitted = RealWords(whole, exclude), _cell(first), list(named.values())
+    measures = new_words(whole, pool, real, like, seed)
+    _check_enough(pool := len(measures), items, whole)
     kept = shortlist(measures["word"].tolist(), fitted, cell, _LEAST_SCORED * items, seed)
     measures = measures.iloc[kept].reset_index(drop=True)
+    measures["burden"] = _burdens(measures["word"], whole)
     used = {name for model in named.values() for name in model.learner.condition}
     attributes = {name: column for name, column in whole.columns.items() if name in used}
     in_cell = (("cell", cell),) * (len(first.cells) > 1)
     queries = [
-        Query(word, (*((name, c[made[word]]) for name, c in attributes.items()), *in_cell))
-        for word in measures["word"]
+        Query(word, (*((name, c[row]) for name, c in attributes.items()), *in_cell))
+        for word, row in zip(measures["word"], measures["row"], strict=True)
     ]
 
     def plan(some: Pool) -> list[plans.Slot]:

@@ -126,7 +126,7 @@ def contrast(pool: Pool, items: int, names: Sequence[str]) -> list[Slot]:
         if (width := np.ptp(_ends(gap))) < 1e-6:
             raise InputError(f"{names[0]} and {names[1]} do not differ on the new words.")
         sides = [
-            _slot(name, members[sign * gap > 0], -4 * abs(gap[sign * gap > 0]) / width, count)
+            _slot(name, members[sign * gap > 0], -abs(gap[sign * gap > 0]) / width, count)
             for name, sign in zip(names, (1, -1), strict=False)
         ]
         slots += [sides[(len(slots) + at) % 2] for at in range(count)]

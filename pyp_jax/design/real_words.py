@@ -1,13 +1,15 @@
 """Keeping real words out of the items, and writing items so that they are read as intended."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from pyp_jax.lexicon.attributes import vowels
-from pyp_jax.lexicon.english import pronounce, pronounce_past, spell
+from pyp_jax.lexicon.english import pronounce_past, spell
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.lexicon.wugs import form_key, read_wug
+from pyp_jax.lexicon.wugs import Wugs, as_wugs, form_key, read_wug
 from pyp_jax.phonology.english_letters import spell_nonce
 from pyp_jax.phonology.english_words import is_english_word
 from pyp_jax.phonology.notation import Word
@@ -15,6 +17,11 @@ from pyp_jax.phonology.stress import PRIMARY, SECONDARY
 from pyp_jax.runtime.errors import InputError
 
 _SHORTEST_STEM = 3
+# What an English item must not contain, lest it amuse or offend.
+_TABOO = re.compile(
+    "fu[ck]|shit|sha[tg]|[ck]unt|cock|dick|clit|piss|puss|twat|tit|wank|slut|crap|porn"
+    "|sex|rape|cum|jiz|turd|fart|anus|anal|penis|bitch|whor|nig|fag|spic|spaz|kike|gook|coon|chink"
+)
 
 
 def _as_heard(word: Word) -> str:
@@ -22,22 +29,35 @@ def _as_heard(word: Word) -> str:
     return "".join(word).replace(PRIMARY, "").replace(SECONDARY, "").casefold()
 
 
+def _texts(exclude: Wugs | Lexicon | None) -> list[str]:
+    """Every word of a lexicon, a file or a list, or of a list of those."""
+    if isinstance(exclude, Lexicon):
+        return list(map(exclude.notation.write, {*exclude.bases, *exclude.forms}))
+    if isinstance(exclude, list | tuple) and any(
+        isinstance(item, Lexicon | os.PathLike | list) for item in exclude
+    ):
+        return [text for item in exclude for text in _texts(item)]
+    wugs = [] if exclude is None else as_wugs(exclude)
+    return [text for wug in wugs for text in (wug.text, wug.form) if text]
+
+
 class RealWords:
     """The words of a lexicon and some others and, for English, those of a dictionary.
 
     Args:
         lexicon: Its bases, forms and word list are all real.
-        excluded: Further words, written as wugs are.
+        exclude: Further words, given as wugs are; or a lexicon; or a list of those.
     """
 
-    def __init__(self, lexicon: Lexicon, excluded: Iterable[str] = ()) -> None:
+    def __init__(self, lexicon: Lexicon, exclude: Wugs | Lexicon | None = None) -> None:
         self._lexicon, self._vowels = lexicon, vowels(lexicon.features)
+        excluded = _texts(exclude)
         self._texts = {text.casefold() for text in excluded}
         words = [*lexicon.bases, *lexicon.forms, *(word for word, _ in lexicon.words)]
-        for text in self._texts if lexicon.spelled else excluded:
+        for text in excluded:
             # What cannot be read has a sound that no item has.
             with suppress(InputError):
-                words.append(pronounce(text) if lexicon.spelled else read_wug(text, lexicon)[0])
+                words.append(read_wug(text, lexicon)[0])
         self._heard = set(map(_as_heard, words))
         self._stems = {_as_heard(base) for base in lexicon.bases if len(base) >= _SHORTEST_STEM}
 
@@ -68,6 +88,8 @@ class RealWords:
         if not (wug := spell_nonce(word)) or wug in self._texts:
             return []
         texts = [spell(form, wug) for form in forms]
+        if any(map(_TABOO.search, [wug, *texts])):
+            return []
         for text, form in zip(texts, forms, strict=True):
             is_taken = not text or is_english_word(text) or text in self._texts
             if is_taken or pronounce_past(text, wug) != form:

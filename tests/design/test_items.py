@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import pyp_jax as pj
 from pyp_jax.design import screening
-from pyp_jax.design.real_words import count_neighbours
+from pyp_jax.design.real_words import RealWords, count_neighbours
 from pyp_jax.lexicon.english import pronounce, pronounce_past
 from pyp_jax.phonology.english_words import is_english_word
 
@@ -201,3 +201,24 @@ def test_the_figure_shows_every_wug_on_labelled_axes(spread):
     scores, *matching = pj.plot_design(spread).axes
     assert sum(len(line.get_xdata()) for line in scores.lines) == 36
     assert all(axes.get_xlabel() and axes.get_ylabel() for axes in (scores, *matching))
+
+
+def test_english_obscenities_are_not_written():
+    real = RealWords(pj.read_lexicon("english"))
+    assert real.written(pronounce("blicklet"), []) == ["blicklet"]
+    assert real.written(pronounce("dicklet"), []) == []
+
+
+def test_no_item_sounds_like_another_s_form(spread):
+    heard = [(wug, pronounce_past(form, wug)) for wug, form in spread[["wug", "form"]].to_numpy()]
+    heard = {*heard, *((wug, pronounce(wug)) for wug in spread["wug"])}
+    assert len({sounds for _, sounds in heard}) == len(heard)
+
+
+def test_nonce_words_are_as_many_as_asked_or_all_that_there_are(verbs, caplog):
+    words = pj.nonce_words(200)
+    assert words["wug"].nunique() == 200
+    assert not words["wug"].map(is_english_word).any()
+    assert words["wordlikeness"].mean() > -1
+    assert 0 < len(pj.nonce_words(200, verbs)) < 200
+    assert "Only" in caplog.text
