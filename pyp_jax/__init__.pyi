@@ -3,6 +3,7 @@ from .design.noise import Noise as Noise
 from .design.nonce import nonce_words as nonce_words
 from .design.power import power as power
 from .design.simulation import simulate_trials as simulate_trials
+from .learners.cues.learner import Cues as Cues
 from .learners.ending import Ending as Ending
 from .learners.gcm import GeneralizedContext as GeneralizedContext
 from .learners.hybrid import Hybrid as Hybrid

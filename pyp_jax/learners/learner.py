@@ -63,7 +63,7 @@ class Learner(Settings, ABC):
         self, lexicon: Lexicon, cells: dict[str, Analysis], seed: int, arrays: Sequence[Arrays]
     ) -> Model:
         """The whole model, from what was learned for each part of the lexicon."""
-        parts = partition(cells, self.condition)
+        parts = partition(cells, self.split_by)
         models = {
             key: self.build(analysis, seed, learned)
             for (key, analysis), learned in zip(parts.items(), arrays, strict=True)
@@ -88,7 +88,7 @@ class Fit:
         if not len(self.heard):
             raise InputError(f"{lexicon.name} has no words with a count above zero.")
         self._cells = analyse(self.heard, learner.options(self.heard))
-        parts = partition(self._cells, learner.condition)
+        parts = partition(self._cells, learner.split_by)
         self.jobs = [Job(learner, analysis, seed) for analysis in parts.values()]
 
     def finish(self, prepared: Sequence[Arrays]) -> Model:

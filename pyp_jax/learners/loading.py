@@ -35,7 +35,7 @@ def load(path: str | os.PathLike[str]) -> Model:
         cells = analyse(lexicon, saved.options(lexicon))
     else:
         saved, cells = learner(name, settings), from_json(analysis_text, lexicon)
-    parts = list(partition(cells, saved.condition).values())
+    parts = list(partition(cells, saved.split_by).values())
     learned = [arrays_of(arrays, index) for index in range(len(parts))] if parts[1:] else [arrays]
     if is_version_1:
         learned = [

@@ -113,7 +113,7 @@ class Partitioned(Model):
     def _values(self, queries: Sequence[Query]) -> list[tuple[str, ...]]:
         given = [dict(query.values) for query in queries]
         columns = []
-        for name in self.learner.condition:
+        for name in self.learner.split_by:
             if name not in self.lexicon.columns:
                 columns.append(
                     derive(name, [query.word for query in queries], self.lexicon.features)

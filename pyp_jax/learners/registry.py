@@ -17,6 +17,7 @@ MODELS = {
     "gcm": "gcm:GeneralizedContext",
     "tolerance": "tolerance:Tolerance",
     "ending": "ending:Ending",
+    "cues": "cues.learner:Cues",
     "hybrid": "hybrid:Hybrid",
 }
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -84,15 +85,16 @@ class CellModel(Model):
         """Tables that fit in memory, each with the candidates of some queries by position."""
         askers = defaultdict(list)
         for position, query in enumerate(queries):
-            askers[query.word].append(position)
+            askers[query.word, query.values].append(position)
         words, step = list(askers), self.words_at_once(explain)
         for start in range(0, len(words), step):
             some = words[start : start + step]
-            candidates = propose(self.analysis, some)
+            candidates = propose(self.analysis, [word for word, _ in some])
+            candidates = replace(candidates, values=[values for _, values in some])
             rows = {
                 position: candidates.matching(wug, queries[position].given)
-                for wug, word in enumerate(some)
-                for position in askers[word]
+                for wug, asked in enumerate(some)
+                for position in askers[asked]
             }
             yield candidates, rows
 

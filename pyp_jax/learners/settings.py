@@ -48,7 +48,7 @@ class Settings:
 
     Attributes:
         condition: Attributes, such as `gender` or `last_vowel`, for each value of which a
-            separate model is learned.
+            separate model is learned. `cues` and `hybrid` take them as cues instead.
         alignment: How changes are found. "parts" gives the lexicon its simplest description, with
             copies, templates and anchored infixes. "literal" takes each pair alone, as a prefix, a
             replacement and a suffix. "edges" is the Java learner's single replacement. "auto" is
@@ -67,6 +67,11 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in fields(self):
             object.__setattr__(self, setting.name, checked(setting, getattr(self, setting.name)))
+
+    @property
+    def split_by(self) -> tuple[str, ...]:
+        """The attributes for each value of which a separate model is learned."""
+        return self.condition
 
     @classmethod
     def setting_names(cls) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from pyp_jax.lexicon.wugs import Values
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.morphology.change import find_sites
 from pyp_jax.morphology.halves import Half, answer_groups, focus_positions
@@ -107,6 +108,7 @@ class Candidates:
         wug: Of each candidate.
         forms: Coded.
         derivations: At least one for each candidate.
+        values: Each wug's attributes, if any were given.
     """
 
     analysis: Analysis
@@ -114,6 +116,7 @@ class Candidates:
     wug: Int[np.ndarray, " candidates"]
     forms: list[str]
     derivations: Derivations
+    values: Sequence[Values] = ()
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -121,9 +124,10 @@ class Candidates:
     @cached_property
     def steps(self) -> list[Steps]:
         """For each half of the changes, its part in the derivations."""
-        return [self._steps(half) for half in self.analysis.halves]
+        return [self.steps_of(half) for half in self.analysis.halves]
 
-    def _steps(self, half: Half) -> Steps:
+    def steps_of(self, half: Half) -> Steps:
+        """One half's part in the derivations."""
         wug, groups = self.wug[self.derivations.candidate], answer_groups(half.questions, self.wugs)
         change = half.of_whole[self.derivations.change, groups[wug]]
         known = np.flatnonzero(change >= 0)

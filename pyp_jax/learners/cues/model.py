@@ -1,0 +1,165 @@
+"""Scoring a table of candidates by their cues."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from jaxtyping import Bool, Float, Int
+from scipy.sparse import csr_array
+
+from pyp_jax.learners.cues.grammar import Choices, Grammar, Reader, stored_views
+from pyp_jax.learners.cues.lessons import Teacher
+from pyp_jax.learners.cues.options import probabilities
+from pyp_jax.learners.cues.posterior import (
+    Functions,
+    Posterior,
+    chance_bounds,
+    contrasts,
+    functions,
+)
+from pyp_jax.learners.cues.reasons import Reasons
+from pyp_jax.learners.cues.slots import site_slots
+from pyp_jax.learners.cues.views import keys_of
+from pyp_jax.learners.cues.words import Words
+from pyp_jax.learners.partitions import arrays_of
+from pyp_jax.learners.scoring import CellModel, Rows, Scores
+from pyp_jax.learners.support import ILLEGAL, joined_reasons
+from pyp_jax.morphology.analysis import Analysis
+from pyp_jax.morphology.candidates import Candidates
+from pyp_jax.morphology.halves import answer_groups
+from pyp_jax.morphology.places import END
+from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import over_runs
+from pyp_jax.runtime.cache import Arrays
+
+if TYPE_CHECKING:
+    from pyp_jax.learners.cues.learner import Cues
+
+_LEAST_LISTED = 0.005
+
+
+def _settings(
+    reader: Reader, text: Text, word: np.ndarray, change: np.ndarray, position: np.ndarray
+) -> Int[np.ndarray, " sites"]:
+    """A number for each change, the segment beside it, and its word's answers to the questions."""
+    slots = site_slots(text, word, position, reader.widths[change])
+    is_final = np.array([each.focus.place == END for each in reader.half.changes])
+    beside = np.where(is_final[change], slots["left"], slots["right"])
+    return keys_of("setting", change, beside, answer_groups(reader.questions, text)[word])
+
+
+class GrammarModel(CellModel):
+    """A model with a grammar for each half of the changes.
+
+    Attributes:
+        teacher: Has the lexicon as the grammars saw it.
+        grammars: One for each half.
+    """
+
+    def __init__(self, learner: "Cues", analysis: Analysis, seed: int, arrays: Arrays) -> None:
+        super().__init__(learner, analysis, seed, arrays)
+        self.teacher, self.grammars = Teacher(learner, analysis), []
+        for index in range(len(self.teacher.halves)):
+            stored = arrays_of(arrays, index)
+            self.grammars.append(Grammar(self.teacher.reader(index, *stored_views(stored)), stored))
+
+    @cached_property
+    def posteriors(self) -> list[Posterior]:
+        """Of each grammar's weights."""
+        return [Posterior(g, self.teacher.lesson(g.reader), self.seed) for g in self.grammars]
+
+    @cached_property
+    def explainers(self) -> list[Reasons]:
+        """For each grammar."""
+        return [Reasons(self.analysis, grammar, *self.teacher.words) for grammar in self.grammars]
+
+    def wugs(self, candidates: Candidates) -> Words:
+        """The wugs of a table, with their attributes."""
+        text, attributes = candidates.wugs, self.teacher.attributes
+        words = list(map(text.sounds.code.decode, text.words)) if attributes else []
+        values = candidates.values or [()] * len(text)
+        return Words(text, [attribute.of_wugs(words, values) for attribute in attributes])
+
+
+class CuesModel(GrammarModel):
+    """What `Cues.fit` returns."""
+
+    @cached_property
+    def _attested(self) -> list[Int[np.ndarray, " rows"]]:
+        """For each half, the `_settings` of the lexicon's words."""
+        rows = np.flatnonzero(self.analysis.weights)
+        return [
+            _settings(g.reader, half.bases, rows, half.change[rows], half.position[rows])
+            for g, half in zip(self.grammars, self.teacher.halves, strict=True)
+        ]
+
+    def score(self, candidates: Candidates) -> Scores:
+        """Each form's probability: that of its derivations, whose halves' harmonies add up."""
+        derivations, wugs = candidates.derivations, self.wugs(candidates)
+        form, wug = derivations.candidate, candidates.wug[derivations.candidate]
+        harmony, is_backed, halves = np.zeros(len(form)), np.ones(len(form), bool), []
+        for grammar, attested in zip(self.grammars, self._attested, strict=True):
+            steps = candidates.steps_of(grammar.reader.half)
+            sites = steps.wug, steps.change, steps.position
+            options, step = grammar.options(Choices(wugs, *sites)), steps.of_derivation
+            harmony += grammar.harmonies(options)[step]
+            is_backed &= np.isin(_settings(grammar.reader, wugs.text, *sites), attested)[step]
+            halves.append((options, step))
+        odds = probabilities(harmony, wug).clip(1e-200)
+        odds[derivations.is_illegal] *= ILLEGAL
+        # Phonology picks the variant, and the variant's own record scores it.
+        odds[derivations.is_repaired & candidates.has(~derivations.is_repaired)[form]] = 0
+        value = np.bincount(form, odds).astype(float)
+        listed = _listed(candidates, value, is_backed)
+        # A form that is not listed gets the share that it would have if it were.
+        value /= over_runs(np.add, value * listed, candidates.wug) + value * ~listed
+        leading = candidates.best(odds)
+
+        @cache
+        def gradients(chosen: bytes) -> list[Functions]:
+            """For each half, the log odds of some forms as functions of its weights."""
+            mixtures, words = contrasts(
+                form, wug, odds, odds * listed[form], np.frombuffer(chosen, int)
+            )
+            return [
+                functions(grammar, options, mixtures @ _one_hot(step, len(options.word)), words)
+                for grammar, (options, step) in zip(self.grammars, halves, strict=True)
+            ]
+
+        def labels(rows: Rows) -> list[str]:
+            changes = derivations.change[leading[rows]].tolist()
+            return list(map(self.analysis.class_of_change.__getitem__, changes))
+
+        def bounds(rows: Rows) -> Float[np.ndarray, "chosen 2"]:
+            parts = map(Posterior.variances, self.posteriors, gradients(rows.tobytes()))
+            return chance_bounds(value[rows], np.sum(list(parts), 0))
+
+        def reasons(rows: Rows) -> list[str]:
+            texts = [
+                explain(wugs, options, step[leading[rows]], gradient)
+                for explain, (options, step), gradient in zip(
+                    self.explainers, halves, gradients(rows.tobytes()), strict=True
+                )
+            ]
+            return joined_reasons(candidates, leading[rows], texts)
+
+        return Scores(value, listed, labels, bounds, reasons)
+
+
+def _one_hot(numbers: Sequence[int] | np.ndarray, size: int) -> csr_array:
+    rows = len(numbers)
+    return csr_array((np.ones(rows), numbers, np.arange(rows + 1)), (rows, size))
+
+
+def _listed(
+    candidates: Candidates,
+    odds: Float[np.ndarray, " candidates"],
+    is_backed: Bool[np.ndarray, " derivations"],
+) -> Bool[np.ndarray, " candidates"]:
+    """The best legal form, familiar stem changes, and likely forms that have a precedent."""
+    is_legal, wug = ~candidates.derivations.is_illegal, candidates.wug
+    usable = odds * candidates.has(is_legal)
+    is_likely = usable >= _LEAST_LISTED * over_runs(np.add, usable, wug)
+    is_best = usable == over_runs(np.maximum, usable, wug)
+    return is_best | (is_likely & candidates.has(is_backed & is_legal)) | candidates.are_familiar()
