@@ -102,16 +102,18 @@ def _records(wug: Wug, forms: Sequence[str], answers: Sequence[Answer]) -> list[
 
 
 def batches(
-    wugs: Wugs, lexicon: Lexicon, condition: Iterable[str], classes: bool
+    wugs: Wugs, lexicon: Lexicon, learners: Sequence[Settings], classes: bool
 ) -> Iterator[list[Wug]]:
     """The distinct wugs, a few at a time. Columns that no model uses do not make a wug distinct."""
-    used = {"cell", *condition}
+    of_forms = {name for learner in learners for name in learner.form_columns}
+    used = of_forms.union(["cell"], *(learner.condition for learner in learners))
     waiting = without_repeats(
         Wug(text, None if classes else form, tuple(pair for pair in values if pair[0] in used))
         for text, form, values in as_wugs(wugs, lexicon)
     )
     with progress("Predicting", None, "wugs", quiet=True) as bar:
-        while some := list(islice(waiting, WUGS_AT_ONCE)):
+        # Forms that are scored together may stand anywhere in a table.
+        while some := list(islice(waiting, None if of_forms else WUGS_AT_ONCE)):
             yield some
             bar.update(len(some))
 
@@ -231,7 +233,7 @@ class Model(ABC):
 
     def records(self, wugs: Wugs, classes: bool = False, explain: bool = True) -> Iterator[Record]:
         """The rows of `predict` or `predict_classes` as dictionaries, as they are computed."""
-        for number, some in enumerate(batches(wugs, self.lexicon, self.learner.condition, classes)):
+        for number, some in enumerate(batches(wugs, self.lexicon, [self.learner], classes)):
             yield from chain.from_iterable(self.rows(some, explain, classes, not number, set()))
 
     def columns(self, classes: bool = False) -> list[str]:

@@ -11,6 +11,7 @@ from jaxtyping import Bool, Float, Int
 
 from pyp_jax.learners.model import INTERVAL, Answer, Model, Query
 from pyp_jax.learners.settings import Settings
+from pyp_jax.lexicon.wugs import Values
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.morphology.candidates import Candidates, propose
 from pyp_jax.phonology.notation import Word
@@ -79,6 +80,11 @@ class CellModel(Model):
         size = _CHANGES_AT_ONCE * (1 if explain else 10) // len(self.analysis.changes)
         return max(size, _LEAST_AT_ONCE)
 
+    def propose(self, wugs: Sequence[tuple[Word, Values]]) -> Candidates:
+        """The table of some words, each with its attributes."""
+        candidates = propose(self.analysis, [word for word, _ in wugs])
+        return replace(candidates, values=[values for _, values in wugs])
+
     def tables(
         self, queries: Sequence[Query], explain: bool = False
     ) -> Iterator[tuple[Candidates, dict[int, Sequence[int]]]]:
@@ -89,8 +95,7 @@ class CellModel(Model):
         words, step = list(askers), self.words_at_once(explain)
         for start in range(0, len(words), step):
             some = words[start : start + step]
-            candidates = propose(self.analysis, [word for word, _ in some])
-            candidates = replace(candidates, values=[values for _, values in some])
+            candidates = self.propose(some)
             rows = {
                 position: candidates.matching(wug, queries[position].given)
                 for wug, asked in enumerate(some)

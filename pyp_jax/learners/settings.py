@@ -73,6 +73,11 @@ class Settings:
         """The attributes for each value of which a separate model is learned."""
         return self.condition
 
+    @property
+    def form_columns(self) -> tuple[str, ...]:
+        """The columns that describe a wug's given forms, which are then scored together."""
+        return ()
+
     @classmethod
     def setting_names(cls) -> list[str]:
         """The names that `--set` takes."""

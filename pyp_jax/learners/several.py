@@ -22,9 +22,9 @@ def records(
     models: Mapping[str, Model], wugs: Wugs, classes: bool = False, explain: bool = True
 ) -> Iterator[Record]:
     """The rows of `predict` as they are computed. The wugs are read only once."""
-    condition = [name for model in models.values() for name in model.learner.condition]
+    learners = [model.learner for model in models.values()]
     lexicon, reported = next(iter(models.values())).lexicon, set[str]()
-    for number, some in enumerate(batches(wugs, lexicon, condition, classes)):
+    for number, some in enumerate(batches(wugs, lexicon, learners, classes)):
         reported.clear()
         each = [
             model.rows(some, explain, classes, not number, reported) for model in models.values()

@@ -8,10 +8,11 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from pyp_jax.learners.cues.columns import Attribute
+from pyp_jax.learners.cues.gaps import Gaps, find_gaps, gap_keys
 from pyp_jax.learners.cues.options import Options, Weights
 from pyp_jax.learners.cues.slots import Slots, site_slots, word_slots
 from pyp_jax.learners.cues.traits import trait_table
-from pyp_jax.learners.cues.views import Sightings, View
+from pyp_jax.learners.cues.views import Sightings, View, keys_of
 from pyp_jax.learners.cues.words import Words
 from pyp_jax.lexicon.attributes import has_diphthongs
 from pyp_jax.morphology.halves import FRONT, Half
@@ -21,6 +22,7 @@ from pyp_jax.runtime.cache import Arrays, json_array
 
 _WORDS_FOR_EACH_RARE_CUE = 2500  # In a larger lexicon, a cue of one word would get no weight.
 _LEAST_FOR_SITES = 2
+_GAP_SLOTS = "edge1", "answers"
 
 
 class Choices(NamedTuple):
@@ -97,6 +99,12 @@ class Reader:
         """The cues of some words."""
         return Sightings(self.word_views, *self.slots(words), len(words.text), words.text.sounds)
 
+    def gap_keys(self, choices: Choices) -> Int[np.ndarray, "slots options"]:
+        """Where each option could fall into a gap. A user's constraints replace these."""
+        categories = [each.slot for each in self.attributes if not each.is_quantity]
+        names = [] if choices.violations else [*_GAP_SLOTS, *categories]
+        return gap_keys(names, self.slots(choices.words)[0], choices.word, choices.change)
+
     def of_options(self, choices: Choices) -> tuple[Sightings, Int[np.ndarray, " described"]]:
         """The cues of those options that have any, and which they are."""
         text, word, change, position = choices.words.text, *choices[1:4]
@@ -126,13 +134,17 @@ def learn_grammar(
     choices, half = lesson.choices, reader.half
     words, (cues, described) = reader.of_words(choices.words), reader.of_options(choices)
     word_keys = words.common_keys(max(1, len(choices.words.text) / _WORDS_FOR_EACH_RARE_CUE))
-    option_keys = cues.common_keys(1)
+    option_keys = cues.common_keys(0)
     options = Options(
         words.design(word_keys), choices.word, choices.change, cues.design(option_keys), described
     )
     traits = trait_table(half.changes, np.bincount(half.change, half.weights))
     counts = lesson.counts * lesson.tempering
-    weights = find_mode(options, traits, offsets[choices.change], counts, tolerance)
+    keys = reader.gap_keys(choices)
+    gaps = find_gaps(keys, choices.word, choices.change, lesson.counts)
+    weights = find_mode(
+        options, traits, offsets[choices.change] - gaps.cost(keys), counts, tolerance
+    )
     return {
         "views": json_array([reader.word_views, reader.option_views]),
         "word_keys": word_keys,
@@ -141,6 +153,8 @@ def learn_grammar(
         "option_weights": weights.of_options,
         "traits": traits,
         "offsets": offsets,
+        "gap_keys": gaps.keys,
+        "gap_costs": gaps.costs,
     }
 
 
@@ -160,6 +174,7 @@ class Grammar:
         self.word_keys, self.option_keys = arrays["word_keys"], arrays["option_keys"]
         self.weights = Weights(arrays["word_weights"], arrays["option_weights"])
         self.traits = np.pad(arrays["traits"].astype(float), ((0, 1), (0, 0)))
+        self._gaps = Gaps(arrays["gap_keys"], arrays["gap_costs"])
         self._offsets = np.append(arrays["offsets"], 0)
 
     def options(self, choices: Choices) -> Options:
@@ -170,9 +185,21 @@ class Grammar:
             words, choices.word, choices.change, cues.design(self.option_keys), described
         )
 
-    def harmonies(self, options: Options) -> Float[np.ndarray, " options"]:
+    def harmonies(self, choices: Choices, options: Options) -> Float[np.ndarray, " options"]:
         """The log of each option's probability, but for a constant of its word."""
         by_change = options.words.times(self.weights.of_words) @ self.traits.T
         harmony = by_change[options.word, options.change] + self._offsets[options.change]
         harmony[options.described] += options.cues.times(self.weights.of_options)
-        return harmony
+        return harmony - self._gaps.cost(self.reader.gap_keys(choices))
+
+    def constraint_cues(self) -> tuple[Int[np.ndarray, " views"], Float[np.ndarray, " views"]]:
+        """If the views of options are constraints: the cue of each, and its prior's scale."""
+        views, zero = self.reader.option_views, np.zeros(1, int)
+        keys = np.concatenate([keys_of(view.name, zero, zero) for view in views])
+        return np.searchsorted(self.option_keys, keys), np.array([view.scale for view in views])
+
+    def constraint_weights(self) -> dict[str, float]:
+        """What a violation of each of those costs."""
+        cues, scales = self.constraint_cues()
+        names = [view.slots[0] for view in self.reader.option_views]
+        return dict(zip(names, (self.weights.of_options[cues] * scales).tolist(), strict=True))

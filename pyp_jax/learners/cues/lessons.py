@@ -1,8 +1,8 @@
 """A lexicon as the choices that its words made."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -17,39 +17,42 @@ from pyp_jax.morphology.halves import WHOLE, Half
 from pyp_jax.runtime.arrays import number_rows, over_runs
 from pyp_jax.runtime.errors import InputError, unknown
 
-if TYPE_CHECKING:
-    from pyp_jax.learners.cues.learner import Cues
 
-
+@dataclass(frozen=True, eq=False)
 class Teacher:
-    """Makes the lessons of one learner from one cell of a lexicon.
+    """Makes lessons from one cell of a lexicon. `Cues` explains the settings."""
 
-    Attributes:
-        attributes: The learner's `condition`.
-        halves: Of the changes, without conditions, since the answers to questions are cues here.
-    """
+    analysis: Analysis
+    condition: tuple[str, ...]
+    constraints: tuple[str, ...]
+    sounds: bool
+    evidence: float
 
-    def __init__(self, learner: "Cues", analysis: Analysis) -> None:
-        self._learner, self._analysis = learner, analysis
-        self.attributes = [Attribute(name, analysis.lexicon) for name in learner.condition]
-        self._questions = dict(analysis.questions)
-        if learner.constraints:  # A violation belongs to a whole form.
-            self._questions = {WHOLE: next(iter(analysis.questions.values()))}
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        """Those of the `condition`."""
+        return [Attribute(name, self.analysis.lexicon) for name in self.condition]
+
+    @cached_property
+    def halves(self) -> list[Half]:
+        """Of the changes, without conditions, since the answers to questions are cues here."""
+        analysis = self.analysis
         made = {half.which: half for half in analysis.halves if not half.questions}
-        self.halves = [
+        return [
             made.get(which) or Half(which, [], analysis.pairs, analysis.bases, analysis.weights)
-            for which in self._questions
+            # A violation belongs to a whole form.
+            for which in ([WHOLE] if self.constraints else analysis.questions)
         ]
 
     @cached_property
     def words(self) -> tuple[Words, Int[np.ndarray, " rows"]]:
         """See `distinct_words`."""
-        return distinct_words(self._analysis, self.attributes)
+        return distinct_words(self.analysis, self.attributes)
 
     def reader(self, index: int, of_words: Sequence[View], of_options: Sequence[View]) -> Reader:
         """For the half with this index, with these views."""
-        half = self.halves[index]
-        return Reader(half, self._questions[half.which], self.attributes, of_words, of_options)
+        questions = self.analysis.halves[index].questions
+        return Reader(self.halves[index], questions, self.attributes, of_words, of_options)
 
     def _every_site(self, half: Half) -> tuple[Choices, Int[np.ndarray, " rows"]]:
         """Each word with every change that it could take, and the option that each row is."""
@@ -65,10 +68,10 @@ class Teacher:
 
     def _tableaux(self, half: Half) -> tuple[Choices, Int[np.ndarray, " rows"]]:
         """Each word with just its own rows as its options, and the option that each row is."""
-        (words, word), lexicon = self.words, self._analysis.lexicon
+        (words, word), lexicon = self.words, self.analysis.lexicon
         order = lexicon.content_order()
         order, counts = order[np.argsort(word[order], kind="stable")], {}
-        for name in self._learner.constraints:
+        for name in self.constraints:
             if name not in lexicon.columns:
                 raise unknown("constraint", name, lexicon.columns)
             counts[name] = violations(name, lexicon.columns[name])[order]
@@ -84,14 +87,14 @@ class Teacher:
 
     def lesson(self, reader: Reader) -> Lesson:
         """What the grammar of a reader's half is fitted to."""
-        learner, (words, word) = self._learner, self.words
-        choices, option = (self._tableaux if learner.constraints else self._every_site)(reader.half)
-        if not learner.sounds:
-            counts = np.bincount(option, self._analysis.lexicon.counts, len(choices.word))
+        words, word = self.words
+        choices, option = (self._tableaux if self.constraints else self._every_site)(reader.half)
+        if not self.sounds:
+            counts = np.bincount(option, self.analysis.lexicon.counts, len(choices.word))
             return Lesson(choices, counts, 1.0)
-        weights = self._analysis.weights * influence(words.text, reader.from_start)[word]
+        weights = self.analysis.weights * influence(words.text, reader.from_start)[word]
         counts = np.bincount(option, weights, len(choices.word))
-        return Lesson(choices, counts, min(1.0, learner.evidence / counts.sum()))
+        return Lesson(choices, counts, min(1.0, self.evidence / counts.sum()))
 
 
 def log_records(lesson: Lesson, changes: int) -> Float[np.ndarray, " changes"]:

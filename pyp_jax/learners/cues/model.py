@@ -1,16 +1,14 @@
 """Scoring a table of candidates by their cues."""
 
-from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from scipy.sparse import csr_array
 
 from pyp_jax.learners.cues.grammar import Choices, Grammar, Reader, stored_views
 from pyp_jax.learners.cues.lessons import Teacher
-from pyp_jax.learners.cues.options import probabilities
+from pyp_jax.learners.cues.options import one_hot, probabilities
 from pyp_jax.learners.cues.posterior import (
     Functions,
     Posterior,
@@ -20,12 +18,13 @@ from pyp_jax.learners.cues.posterior import (
 )
 from pyp_jax.learners.cues.reasons import Reasons
 from pyp_jax.learners.cues.slots import site_slots
+from pyp_jax.learners.cues.table import COLUMNS, constraint_rows, cue_rows
 from pyp_jax.learners.cues.views import keys_of
 from pyp_jax.learners.cues.words import Words
 from pyp_jax.learners.partitions import arrays_of
 from pyp_jax.learners.scoring import CellModel, Rows, Scores
+from pyp_jax.learners.settings import Settings
 from pyp_jax.learners.support import ILLEGAL, joined_reasons
-from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.morphology.candidates import Candidates
 from pyp_jax.morphology.halves import answer_groups
 from pyp_jax.morphology.places import END
@@ -34,7 +33,7 @@ from pyp_jax.runtime.arrays import over_runs
 from pyp_jax.runtime.cache import Arrays
 
 if TYPE_CHECKING:
-    from pyp_jax.learners.cues.learner import Cues
+    import pandas as pd
 
 _LEAST_LISTED = 0.005
 
@@ -57,9 +56,9 @@ class GrammarModel(CellModel):
         grammars: One for each half.
     """
 
-    def __init__(self, learner: "Cues", analysis: Analysis, seed: int, arrays: Arrays) -> None:
-        super().__init__(learner, analysis, seed, arrays)
-        self.teacher, self.grammars = Teacher(learner, analysis), []
+    def __init__(self, learner: Settings, teacher: Teacher, seed: int, arrays: Arrays) -> None:
+        super().__init__(learner, teacher.analysis, seed, arrays)
+        self.teacher, self.grammars = teacher, []
         for index in range(len(self.teacher.halves)):
             stored = arrays_of(arrays, index)
             self.grammars.append(Grammar(self.teacher.reader(index, *stored_views(stored)), stored))
@@ -80,6 +79,22 @@ class GrammarModel(CellModel):
         words = list(map(text.sounds.code.decode, text.words)) if attributes else []
         values = candidates.values or [()] * len(text)
         return Words(text, [attribute.of_wugs(words, values) for attribute in attributes])
+
+    def weights(self, per_change: int = 10) -> "pd.DataFrame":
+        """The weight of any constraints, and of the cues that most favour each change.
+
+        A constraint's `weight` is the cost of a violation, and a cue's is what it adds to the log
+        odds of its `change`. Of the `words` that have the cue, `hits` take the change.
+        """
+        import pandas as pd
+
+        rows: list[dict] = []
+        for grammar, posterior in zip(self.grammars, self.posteriors, strict=True):
+            if self.teacher.constraints:
+                rows += constraint_rows(grammar, posterior)
+            if grammar.reader.word_views:
+                rows += cue_rows(self.analysis, grammar, posterior, *self.teacher.words, per_change)
+        return pd.DataFrame(rows, columns=COLUMNS)
 
 
 class CuesModel(GrammarModel):
@@ -102,8 +117,9 @@ class CuesModel(GrammarModel):
         for grammar, attested in zip(self.grammars, self._attested, strict=True):
             steps = candidates.steps_of(grammar.reader.half)
             sites = steps.wug, steps.change, steps.position
-            options, step = grammar.options(Choices(wugs, *sites)), steps.of_derivation
-            harmony += grammar.harmonies(options)[step]
+            choices, step = Choices(wugs, *sites), steps.of_derivation
+            options = grammar.options(choices)
+            harmony += grammar.harmonies(choices, options)[step]
             is_backed &= np.isin(_settings(grammar.reader, wugs.text, *sites), attested)[step]
             halves.append((options, step))
         odds = probabilities(harmony, wug).clip(1e-200)
@@ -123,7 +139,7 @@ class CuesModel(GrammarModel):
                 form, wug, odds, odds * listed[form], np.frombuffer(chosen, int)
             )
             return [
-                functions(grammar, options, mixtures @ _one_hot(step, len(options.word)), words)
+                functions(grammar, options, mixtures @ one_hot(step, len(options.word)), words)
                 for grammar, (options, step) in zip(self.grammars, halves, strict=True)
             ]
 
@@ -145,11 +161,6 @@ class CuesModel(GrammarModel):
             return joined_reasons(candidates, leading[rows], texts)
 
         return Scores(value, listed, labels, bounds, reasons)
-
-
-def _one_hot(numbers: Sequence[int] | np.ndarray, size: int) -> csr_array:
-    rows = len(numbers)
-    return csr_array((np.ones(rows), numbers, np.arange(rows + 1)), (rows, size))
 
 
 def _listed(

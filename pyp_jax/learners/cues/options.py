@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
+from scipy.sparse import csr_array
 
 from pyp_jax.learners.cues.views import Design
 from pyp_jax.runtime.arrays import over_runs
@@ -47,3 +48,9 @@ def probabilities(
     """Each option's share of its word."""
     odds = np.exp(harmony - over_runs(np.maximum, harmony, word))
     return odds / over_runs(np.add, odds, word)
+
+
+def one_hot(numbers: Int[np.ndarray, " rows"], size: int) -> csr_array:
+    """A table with a 1 in one column of each row."""
+    rows = len(numbers)
+    return csr_array((np.ones(rows), numbers, np.arange(rows + 1)), (rows, size))

@@ -82,7 +82,10 @@ class Posterior:
 
     def __init__(self, grammar: Grammar, lesson: Lesson, seed: int) -> None:
         options, self._tempering = grammar.options(lesson.choices), lesson.tempering
-        word, chance = options.word, probabilities(grammar.harmonies(options), options.word)
+        word, chance = (
+            options.word,
+            probabilities(grammar.harmonies(lesson.choices, options), options.word),
+        )
         # The gradient of log p is 1 - p times that of the log odds.
         sizes = (
             over_runs(np.add, lesson.counts, word) * self._tempering * chance * (1 - chance) ** 2

@@ -34,6 +34,11 @@ class View(NamedTuple):
     scale: float
 
     @property
+    def name(self) -> str:
+        """What keeps the keys of its cues apart from those of other views."""
+        return f"{' '.join(self.slots)}~{self.blurred}"
+
+    @property
     def all_slots(self) -> tuple[str, ...]:
         """Those that it looks at."""
         return (*self.slots, self.blurred) if self.blurred else self.slots
@@ -167,7 +172,7 @@ class Sightings:
                 owner, entry = spread(*ranges_of(slots[view.blurred][examples], holder))
                 feature, value = held[entry], view.scale * features[holder[entry], held[entry]]
             seen = [slots[name][examples][owner] for name in view.slots]
-            key = keys_of(f"{' '.join(view.slots)}~{view.blurred}", *seen, feature)
+            key = keys_of(view.name, *seen, feature)
             found.append((0 * examples + number, examples, owner + total, feature, value, key))
             self.context[:, number] = context + total
             for name in amounts.keys() & view.slots:
