@@ -63,7 +63,7 @@ def test_the_weights_are_the_mode_and_the_intervals_are_laplace_s(mixed):
     gradient = cues.T @ (counts[:, 0] - counts.sum(1) * chance) - grammar.weights.of_words[:, 0]
     fisher = cues.T * (counts.sum(1) * chance * (1 - chance)) @ cues
     covariance = np.linalg.inv(np.eye(len(fisher)) + fisher)
-    assert cues @ covariance @ gradient == pytest.approx(0, abs=0.03)  # Newton's step.
+    assert np.sqrt(gradient @ covariance @ gradient) < 0.1  # From the mode, in standard deviations.
 
     deviation = np.sqrt((cues @ covariance * cues).sum(1))
     bases = list(map(mixed.analysis.sounds.write, lesson.choices.words.text.words))

@@ -11,7 +11,7 @@ from jaxtyping import Float
 from scipy.sparse import csr_array
 
 from pyp_jax.learners.cues.options import Options, Weights
-from pyp_jax.runtime.devices import LIGHT_OPTIMISING, QUICK_COMPILING, padded_size
+from pyp_jax.runtime.devices import QUICK_COMPILING, padded_size
 
 _MEMORY, _MOST_STEPS, _MOST_HALVINGS = 5, 500, 30
 
@@ -80,7 +80,7 @@ def _negative_log_posterior(weights: Weights, problem: _Problem) -> jax.Array:
 
 
 def _descend(problem: _Problem, start: Weights, tolerance: float) -> Weights:
-    """L-BFGS, halving any step that does not help, until one gains less than the tolerance."""
+    """L-BFGS, halving any step that does not help, until one promises less than the tolerance."""
     directions = optax.scale_by_lbfgs(_MEMORY)
     evaluate = jax.value_and_grad(_negative_log_posterior)
 
@@ -91,8 +91,10 @@ def _descend(problem: _Problem, start: Weights, tolerance: float) -> Weights:
         found, gradient = evaluate(tried, problem)
 
         def accept() -> tuple:
-            is_done = (value - found <= tolerance * found) & (steps > _MEMORY)
-            return tried, found, *directions.update(gradient, state, tried), steps + 1, 0, is_done
+            onwards, remembered = directions.update(gradient, state, tried)
+            promise = optax.tree.vdot(gradient, onwards)
+            is_done = (promise <= tolerance * found) & (steps > _MEMORY)
+            return tried, found, onwards, remembered, steps + 1, 0, is_done
 
         def halve() -> tuple:
             return weights, value, direction, state, steps, halvings + 1, halvings > _MOST_HALVINGS
@@ -103,7 +105,7 @@ def _descend(problem: _Problem, start: Weights, tolerance: float) -> Weights:
     return jax.lax.while_loop(lambda c: ~c[-1] & (c[4] < _MOST_STEPS), attempt, first)[0]
 
 
-_compiled_descent = jax.jit(_descend, compiler_options=LIGHT_OPTIMISING | QUICK_COMPILING)
+_compiled_descent = jax.jit(_descend, compiler_options=QUICK_COMPILING)
 
 
 def find_mode(
@@ -120,7 +122,7 @@ def find_mode(
         traits: Of each change.
         offsets: The fixed part of each harmony.
         counts: How often each option was chosen.
-        tolerance: The share of the objective that a step must gain for the search to go on.
+        tolerance: The share of the objective that a step must promise for the search to go on.
     """
     size, spare_word = _room(len(options.word)), options.words.contexts.shape[0]
     room = [padded_size(length, 8) for length in traits.shape]

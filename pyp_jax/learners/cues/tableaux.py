@@ -42,7 +42,8 @@ class TableauModel(GrammarModel):
         commonest = candidates.best(self.analysis.shares[derivations.change])
         changes = np.append(derivations.change[commonest], -1)
         found = [
-            candidates.matching(w, queries[at].given) for w, at in zip(word, order, strict=True)
+            candidates.matching(w, queries[at].given)
+            for w, at in zip(word.tolist(), order, strict=True)
         ]
         change = changes[[rows[0] if rows else -1 for rows in found]]
         counts = {
