@@ -11,7 +11,7 @@ from pyp_jax.people.response.laplace import find_mode
 from pyp_jax.people.response.options import scored_options
 from pyp_jax.people.response.terms import observations, terms_of
 
-RUNS = 200
+RUNS = 100
 CASES = [
     (task, participants, models, effect)
     for task, participants in (("rating", 10), ("choice", 20))
@@ -46,26 +46,26 @@ def _items() -> pd.DataFrame:
     return items
 
 
-def _succeeds(items: pd.DataFrame, case: tuple, seed: int) -> bool:
+def _verdicts(items: pd.DataFrame, case: tuple, seed: int) -> tuple[bool, bool]:
+    """Whether one simulated study succeeds: by `power`'s quick test, and by `compare`."""
     task, participants, models, effect = case
-    true = models[seed % len(models)]
-    trials = pj.simulate_trials(items, participants, true, task=task, effect=effect, seed=seed)
-    scores = pj.read_scores(items[["wug", "form", *models]])
-    row = pj.compare(scores, trials).summary.set_index("model").loc[true]
-    return row["low_in_all"] * row["high_in_all"] > 0 and row["behind"] == 0
+    models, options = models[:: (-1) ** seed], {"task": task, "effect": effect, "seed": seed}
+    quick = pj.power(items, participants, models, replicates=1, **options)["power"][0]
+    trials = pj.simulate_trials(items, participants, models[0], **options)
+    row = pj.compare(pj.read_scores(items[["wug", "form", *models]]), trials).summary.iloc[0]
+    return quick == 1, row["low_in_all"] * row["high_in_all"] > 0 and row["behind"] == 0
 
 
 def _against_compare() -> None:
     items, rows = _items(), []
     for case in CASES:
         task, participants, models, effect = case
-        quick = pj.power(items, participants, models, task=task, effect=effect, replicates=4000)
-        full = np.mean([_succeeds(items, case, seed) for seed in range(RUNS)])
-        error = np.sqrt(full * (1 - full) / RUNS)
+        power = pj.power(items, participants, models, task=task, effect=effect, replicates=4000)
+        quick, full = np.transpose([_verdicts(items, case, seed) for seed in range(RUNS)])
         rows.append(
             {"task": task, "participants": participants, "models": len(models), "effect": effect}
-            | {"`power`": decimal(quick["power"][0], 3)}
-            | {"`compare`": f"{decimal(full)} ± {decimal(error)}"}
+            | {"`power`": decimal(power["power"][0], 3), "quick successes": quick.sum()}
+            | {"`compare`'s": full.sum(), "same verdict": (quick == full).sum()}
         )
         print(rows[-1], flush=True)
     publish("power.md", "power", rows)

@@ -37,7 +37,7 @@ class SlopeTest:
             covariance += noise.wug**2 * same_wug
         else:
             # Shares are taken to move in proportion to strengths, as they do near the baseline.
-            self.baseline = shares_of(np.exp(noise.lead * (stimuli.classes.codes == 0)), query)
+            self.baseline = shares_of(np.exp(noise.lead * stimuli.leading), query)
             response = self.baseline * (items - same_wug * self.baseline[:, None])
             covariance = unexplained / 2 * response @ response + response / participants
         variances, directions = np.linalg.eigh(covariance)

@@ -26,7 +26,7 @@ class Noise(NamedTuple):
         preference: Of a participant's liking for one class over another.
         slope: Of a participant's slope on a standardised predictor, as a share of `item`.
         rating: Of a single rating; 0 for choices.
-        lead: Not a deviation, but how far the first class stands above the others.
+        lead: Not a deviation, but how far the favourite class stands above the others.
     """
 
     item: float

@@ -56,7 +56,7 @@ def answers(
     # A spread that is of the difference between two options, or classes, is shared by the two.
     of_each = np.sqrt(0.5)
     slopes = noise.item * (effect + noise.slope * rng.normal(size=(participants, 1)))
-    strength = noise.lead * (classes == 0) + slopes * stimuli.scores[model].to_numpy()
+    strength = noise.lead * stimuli.leading + slopes * stimuli.scores[model].to_numpy()
     unexplained = noise.item * np.sqrt(1 - effect**2) * (1 if stimuli.rated else of_each)
     strength += rng.normal(0, unexplained, len(query))
     preferences = rng.normal(0, noise.preference * of_each, (participants, classes.max() + 1))
@@ -93,7 +93,7 @@ def simulate_trials(
         task: As for `power`.
         effect: As for `power`.
         pilot: As for `power`.
-        seed: For every random effect and answer.
+        seed: With the same one, this is the first study that `power` simulates.
 
     Returns:
         A row for each `participant`, `wug` and `form`, with its `class`, and a `rating` (a
@@ -105,7 +105,8 @@ def simulate_trials(
     name, *others = stimuli.scores
     if others:
         raise InputError(f"Say which model people follow: {', '.join(stimuli.scores)}.")
-    values = answers(stimuli, name, participants, effect, noise, np.random.default_rng(seed))
+    rng = np.random.default_rng([seed, participants])
+    values = answers(stimuli, name, participants, effect, noise, rng)
     table = pd.DataFrame({"participant": range(1, participants + 1)})
     table = table.merge(stimuli.table, how="cross")
     if stimuli.rated:

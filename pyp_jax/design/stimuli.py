@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from pyp_jax.learners.model import Model
@@ -36,6 +37,7 @@ class Stimuli(NamedTuple):
         query: The number of each item's wug.
         classes: As `compare` would pool them.
         scores: Each model's predictor, as `compare` standardises it.
+        leading: Whether each item is of the class that the models score highest.
         rated: Whether each form is rated, or one of a wug's forms is chosen.
     """
 
@@ -43,6 +45,7 @@ class Stimuli(NamedTuple):
     query: pd.Series
     classes: pd.Categorical
     scores: pd.DataFrame
+    leading: np.ndarray
     rated: bool
 
 
@@ -122,4 +125,12 @@ def read_stimuli(
         raise InputError(f"No study of these items can test {name}: it scores a class all alike.")
     context = pd.DataFrame([dict(scored.trials.queries[q].values) for q in query], table.index)
     shown = pd.concat([table["wug"], context, table[["form", "class"]]], axis=1)
-    return Stimuli(shown, pd.Series(pd.factorize(query)[0]), classes, scores, rated)
+    favourite = expected.rank().mean(axis=1).groupby(classes, observed=True).mean().idxmax()
+    return Stimuli(
+        shown,
+        pd.Series(pd.factorize(query)[0]),
+        classes,
+        scores,
+        np.asarray(classes == favourite),
+        rated,
+    )

@@ -24,7 +24,8 @@ _LOG_SPREADS = (-7.0, 3.0)
 _FIRST_SPREAD = 0.4
 _NEWTON_STEPS, _HALVINGS, _TOLERANCE = 50, 20, 3e-3
 _GRADIENT_TOLERANCE = 0.01
-_PROBE = 0.02
+_LEAST_PRECISION = 0.5
+_PROBE = 0.05
 """The step in a log spread by which derivatives are taken."""
 
 jit = partial(jax.jit, compiler_options=QUICK_COMPILING)
@@ -44,14 +45,18 @@ class Laplace(NamedTuple):
         mode: Around which it is taken.
         mean: Of the coefficients.
         covariance: Of the coefficients.
-        changes: In that covariance, for one standard deviation of each independent
-            combination of the spreads.
+        changes: The derivative of that covariance by each log spread.
+        doubt: The covariance of the log spreads.
+        tails: For each spread, from 1 if the data determine it, so that its square has the heavy
+            tail of an inverse gamma, to 0 if they only bound it, which leaves a gamma.
     """
 
     mode: Mode
     mean: Float[np.ndarray, " predictors"]
     covariance: Float[np.ndarray, "predictors predictors"]
     changes: Float[np.ndarray, "spreads predictors predictors"]
+    doubt: Float[np.ndarray, "spreads spreads"]
+    tails: Float[np.ndarray, " spreads"]
 
     @property
     def spreads(self) -> Float[np.ndarray, " spreads"]:
@@ -61,11 +66,15 @@ class Laplace(NamedTuple):
     def estimate(self, contrast: Float[np.ndarray, " predictors"]) -> Float[np.ndarray, " 3"]:
         """A combination of coefficients with its 95% interval, from Student's t.
 
-        The degrees of freedom are Satterthwaite's, which allow for doubt about the spreads.
+        The degrees of freedom are Satterthwaite's, which allow for doubt about the spreads. His
+        t also takes the variance to exceed its mode on average, which holds only for heavy tails.
         """
         variance = contrast @ self.covariance @ contrast
-        doubt = np.sum((self.changes @ contrast @ contrast) ** 2) / variance**2
-        reach = stdtrit(max(2 / max(doubt, 1e-9), 1), 0.975) * np.sqrt(variance)
+        changes = self.changes @ contrast @ contrast / variance
+        unsure = max(changes @ self.doubt @ changes, 1e-9)
+        heavy = np.average(self.tails, weights=changes**2 * np.diag(self.doubt) + 1e-12)
+        variance *= (1 + heavy * unsure) / (1 + unsure)
+        reach = stdtrit(max(2 / unsure, 1), 0.975) * np.sqrt(variance)
         return contrast @ self.mean + np.array([0, -reach, reach])
 
 
@@ -165,22 +174,27 @@ def find_mode(data: Observations) -> Mode:
 
 
 def laplace(data: Observations) -> Laplace:
-    """Fit the model, and see how the coefficients' posterior moves with each spread."""
+    """Fit the model, and see how the posterior moves with each spread."""
     mode = find_mode(data)
-    centre = np.log(mode.spreads)
+    centre, steps = np.log(mode.spreads), _PROBE * np.eye(len(mode.spreads))
     with float64():
         data = jax.device_put(data)
-        at_mode, *nearby = (
-            jax.device_get(_marginal(_likeliest(mode.effects, point, data), point, data))
-            for point in (centre, *(centre + _PROBE * np.eye(len(centre))))
+
+        def at(point: np.ndarray) -> _Marginal:
+            return jax.device_get(_marginal(_likeliest(mode.effects, point, data), point, data))
+
+        middle = at(centre)
+        above, below = (
+            jax.tree.map(lambda *parts: np.stack(parts), *map(at, points))
+            for points in (centre + steps, centre - steps)
         )
         # Where an option is nearly always chosen, the curvature at the mode is too great.
-        covariance = np.array(_marginal(at_mode.mean, centre, data).covariance)
-    hessian = np.array([(near.gradient - at_mode.gradient) / _PROBE for near in nearby])
-    slopes = np.array([(near.covariance - at_mode.covariance) / _PROBE for near in nearby])
-    drifts = np.array([near.mean.coefficients - at_mode.mean.coefficients for near in nearby])
-    precisions, directions = np.linalg.eigh((hessian + hessian.T) / 2)
-    steps = directions / np.sqrt(np.maximum(precisions, 1))
-    moves = steps.T @ drifts / _PROBE
-    covariance += moves.T @ moves
-    return Laplace(mode, at_mode.mean.coefficients, covariance, np.tensordot(steps.T, slopes, 1))
+        covariance = np.array(_marginal(middle.mean, centre, data).covariance)
+    slopes = jax.tree.map(lambda high, low: (high - low) / (2 * _PROBE), above, below)
+    precisions, directions = np.linalg.eigh((slopes.gradient + slopes.gradient.T) / 2)
+    doubt = directions / np.maximum(precisions, _LEAST_PRECISION) @ directions.T
+    covariance += slopes.mean.coefficients.T @ doubt @ slopes.mean.coefficients
+    # The energy's third derivative is −2 times its second for an inverse gamma, +2 for a gamma.
+    third = np.diag(above.gradient + below.gradient - 2 * middle.gradient) / _PROBE**2
+    tails = np.clip((2 - third / np.maximum(np.diag(slopes.gradient), _LEAST_PRECISION)) / 4, 0, 1)
+    return Laplace(mode, middle.mean.coefficients, covariance, slopes.covariance, doubt, tails)

@@ -18,6 +18,8 @@ Array: TypeAlias = Any
 COEFFICIENT_SCALE = 5.0
 SPREAD_SCALE = 2.0
 """Of the priors. Ratings and models' scores are standardised, so both are wide."""
+SPREAD_SHAPE = 0.5
+"""A flat prior, of shape 1, would overstate small spreads and so widen the intervals."""
 _NOT_OFFERED = -1e4
 
 
@@ -88,7 +90,8 @@ def answers(data: Observations, effects: Effects, spreads: Array) -> dist.Distri
 
 def response_model(data: Observations) -> None:
     """Draw how much participants and wugs vary, then every effect, then the answers."""
-    spreads = numpyro.sample("spreads", dist.HalfNormal(data.spread_scales).to_event(1))
+    rates = 1 / data.spread_scales
+    spreads = numpyro.sample("spreads", dist.Gamma(SPREAD_SHAPE, rates).to_event(1))
     scales = jnp.full(data.predictors.shape[-1], COEFFICIENT_SCALE)
     effects = Effects(
         numpyro.sample("coefficients", dist.Normal(0, scales).to_event(1)),
