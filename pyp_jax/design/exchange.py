@@ -16,7 +16,7 @@ from pyp_jax.runtime.progress import progress
 
 _ROUNDS = 12
 _MATCHING = 12.0
-_CORRELATION = 40.0
+_CORRELATION = 20.0
 _SPREAD = 3.0
 
 Wugs = Int[np.ndarray, " candidates"]
@@ -81,7 +81,7 @@ class Variety:
 
     def costs(self, wugs: Wugs, slot: int) -> Costs:
         """See `Criterion.costs`."""
-        return np.sqrt(self._counts[self._keys[wugs]]) @ self._weights
+        return self._counts[self._keys[wugs]] @ self._weights
 
 
 class Independence:
@@ -124,10 +124,17 @@ def _within(sums: Float[np.ndarray, "... 6"]) -> Float[np.ndarray, "... 4"]:
 
 
 def _dependence(squares: Float[np.ndarray, "... 4"]) -> Float[np.ndarray, " ..."]:
-    """The cost of a class's correlation. A positive one is far worse."""
+    """The cost of a class in which the models go together, or one of them is flat.
+
+    It rises steeply as r turns positive and then levels off, so that where two models cannot be
+    parted, nothing else is given up in the attempt.
+    """
     count, aa, bb, ab = np.moveaxis(squares, -1, 0)
     r = ab / np.sqrt((aa + 1e-9) * (bb + 1e-9))
-    return count * (_CORRELATION * (r + 0.03).clip(0) ** 2 + 2 * r**2)
+    flatness = sum(np.exp(-1e4 * sum_of_squares / count.clip(1)) for sum_of_squares in (aa, bb))
+    return count * (
+        _CORRELATION * np.sqrt(r.clip(0) + 0.02) + 4 * r.clip(max=0) ** 2 + 5 * flatness
+    )
 
 
 def _volume(squares: Float[np.ndarray, "... 4"]) -> Float[np.ndarray, " ..."]:

@@ -29,6 +29,7 @@ from pyp_jax.runtime.progress import log
 from pyp_jax.tables.reading import Source
 
 MAX_ITEMS = 2000
+_ALIKE = 0.2
 _LEAST_SCORED = 25  # For each item.
 
 
@@ -61,9 +62,13 @@ def _cell(model: Model) -> str:
 
 
 def _burdens(words: Iterable[Word], lexicon: Lexicon) -> list[float]:
-    """What each word's length costs. English spelling cannot show which syllable has the stress."""
+    """What each word's length costs.
+
+    Long words tire people, and the shortest may be real ones that the lexicon lacks. English
+    spelling cannot show which of several syllables has the stress.
+    """
     unsure = vowels(lexicon.features) if lexicon.spelled else set()
-    return [0.35 * len(word) + 2 * sum(map(unsure.__contains__, word)) for word in words]
+    return [0.35 * abs(len(word) - 4) + 2 * sum(map(unsure.__contains__, word)) for word in words]
 
 
 def _check_enough(found: int, items: int, lexicon: Lexicon) -> None:
@@ -84,6 +89,18 @@ def _announce(conditions: Sequence[str], measures: pd.DataFrame, pool: int) -> N
     ]
     heading = f"Chose {len(conditions):,} of {pool:,} new words. The means of each condition:"
     log.info("%s", "\n  ".join([heading, *lines]))
+
+
+def _announce_correlation(table: pd.DataFrame, a: str, b: str) -> None:
+    within = table[[a, b]] - table.groupby("class")[[a, b]].transform("mean")
+    r = within.corr().loc[a, b]
+    log.info("Within classes, %s and %s correlate at %s.", a, b, f"{r:z.2f}")
+    if r > _ALIKE:
+        log.warning(
+            "%s and %s agree on nearly every new word, so these items contrast them poorly. Try "
+            "fewer items, a larger pool or other models.",
+            *(a, b),
+        )
 
 
 def check_request(items: int, pool: int, contrast: bool, islands: bool) -> None:
@@ -165,7 +182,7 @@ def design(
     scored = score_pool(fitted, queries, cell)
     conditions, chosen = choose(scored, plan, measures, written, contrast)
     _announce(conditions, measures.iloc[chosen.wug], pool)
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "wug": written(wug, *forms)[0],
             **dict(queries[wug].values),
@@ -178,3 +195,6 @@ def design(
         for row, (wug, forms) in enumerate(zip(chosen.wug, chosen.forms, strict=True))
         for side in (0, 1)
     )
+    if contrast:
+        _announce_correlation(table, *list(named)[:2])
+    return table

@@ -1,21 +1,22 @@
 """Scoring a pool of new words: each gets two rival forms, with every model's score for both."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
-from jaxtyping import Float, Int, Shaped
+from jaxtyping import Bool, Float, Int, Shaped
 
 from pyp_jax.learners.model import Model, Query
 from pyp_jax.learners.partitions import Partitioned
 from pyp_jax.learners.scoring import CellModel
-from pyp_jax.morphology.candidates import propose
+from pyp_jax.morphology.candidates import Candidates, propose
 from pyp_jax.runtime.progress import progress
 
 _AT_ONCE = 2500
-_SAME_CLASS = 0.1  # What is left of a rival's claim if it is of the best form's class.
-_UNLIKELY = 1e-6  # And if it is illegal, or only one word has its change.
+_SAME_CLASS = 0.01  # What is left of a rival's claim if it is of the best form's class.
+_UNLIKELY = 1e-6  # And of any form's, if it is illegal or only one word has its change.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,25 @@ def _parts(model: Model, queries: Sequence[Query]) -> Iterator[tuple[CellModel, 
             yield part, np.array(positions[start : start + step])
 
 
+def _are_likely(candidates: Candidates) -> Bool[np.ndarray, " candidates"]:
+    """Whether each form is legal, and given by a change that several words have.
+
+    That holds even for a model without phonology, lest people be asked about snorpd.
+    """
+    analysis, derivations = candidates.analysis, candidates.derivations
+    if analysis.options.repairs != "none":
+        is_shared = np.bincount(analysis.change)[derivations.change] > 1
+        return candidates.has(is_shared & ~derivations.is_illegal)
+    if _are_likely not in analysis.derived:
+        options = analysis.options._replace(repairs="boundary")
+        analysis.derived[_are_likely] = replace(analysis, options=options, known_phonology=None)
+    words = list(map(candidates.wugs.sounds.code.decode, candidates.wugs.words))
+    judged = propose(analysis.derived[_are_likely], words)
+    likely = set(compress(zip(judged.wug.tolist(), judged.forms, strict=True), _are_likely(judged)))
+    pairs = zip(candidates.wug.tolist(), candidates.forms, strict=True)
+    return np.array([pair in likely for pair in pairs])
+
+
 def _table(part: CellModel, queries: Sequence[Query], positions: np.ndarray) -> pd.DataFrame:
     """A row for each candidate of some wugs."""
     analysis = part.analysis
@@ -80,7 +100,6 @@ def _table(part: CellModel, queries: Sequence[Query], positions: np.ndarray) -> 
     scores, derivations = part.score(candidates), candidates.derivations
     change = derivations.change[candidates.best(analysis.shares[derivations.change])]
     names = np.array([one.describe(analysis.sounds) for one in analysis.changes], object)
-    is_shared = np.bincount(analysis.change)[derivations.change] > 1
     columns = {
         "wug": positions[candidates.wug],
         "form": pd.Series(candidates.forms, dtype=object),
@@ -88,7 +107,7 @@ def _table(part: CellModel, queries: Sequence[Query], positions: np.ndarray) -> 
         "class": pd.Series(scores.labels(np.arange(len(candidates))), dtype=object),
         "change": pd.Series(names[change], dtype=object),
         "share": analysis.shares[change],
-        "is_likely": candidates.has(is_shared & ~derivations.is_illegal),
+        "is_likely": _are_likely(candidates),
     }
     return pd.DataFrame(columns)
 
@@ -103,10 +122,10 @@ def _two_forms(tables: Sequence[pd.DataFrame], class_sizes: pd.Series) -> Pool:
 
     wug = forms["wug"].to_numpy()
     shares = scores / pd.DataFrame(scores).groupby(wug).transform("max").to_numpy().clip(1e-300)
+    shares *= np.where(forms["is_likely"], 1, _UNLIKELY)[:, None]
     best = pd.Series(shares.mean(1)).groupby(wug).transform("idxmax").to_numpy()
     classes = forms["class"].to_numpy()
     claim = shares.max(1) * np.where(classes == classes[best], _SAME_CLASS, 1)
-    claim *= np.where(forms["is_likely"], 1, _UNLIKELY)
     is_other = best != np.arange(len(forms))
     second = pd.Series(claim)[is_other].groupby(wug[is_other]).idxmax().to_numpy(int)
 

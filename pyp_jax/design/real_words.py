@@ -91,7 +91,7 @@ class RealWords:
         if any(map(_TABOO.search, [wug, *texts])):
             return []
         for text, form in zip(texts, forms, strict=True):
-            is_taken = not text or is_english_word(text) or text in self._texts
+            is_taken = not text.isalpha() or is_english_word(text) or text in self._texts
             if is_taken or pronounce_past(text, wug) != form:
                 return []
         return [wug, *texts]

@@ -17,7 +17,7 @@ from pyp_jax.lexicon.attributes import vowels
 from pyp_jax.lexicon.lexicon import Lexicon
 from pyp_jax.phonology.notation import Word
 from pyp_jax.phonology.prosody import WORD_BREAKS
-from pyp_jax.phonology.stress import stress_of
+from pyp_jax.phonology.stress import STRESS
 from pyp_jax.runtime.errors import InputError
 
 # A cluster that few words have between vowels is likely to be the seam of a compound.
@@ -101,7 +101,7 @@ class Splicer:
 
     def _places(self, links: Sequence[Link]) -> list[str]:
         """For each link of a word, what another must share with it to take its place."""
-        stress = ["".join(map(stress_of, link.next_vowel)) for link in links]
+        stress = [[c for c in "".join(link.segments) if c in STRESS] for link in links]
         sizes = [(len(link.segments), len(link.next_vowel)) for link in links]
         return [f"{stress} {at} {self._is_exact and size}" for at, size in enumerate(sizes)]
 

@@ -222,3 +222,9 @@ def test_nonce_words_are_as_many_as_asked_or_all_that_there_are(verbs, caplog):
     assert words["wordlikeness"].mean() > -1
     assert 0 < len(pj.nonce_words(200, verbs)) < 200
     assert "Only" in caplog.text
+
+
+def test_forms_are_legal_even_if_the_model_has_no_phonology():
+    items = pj.design(24, pj.GeneralizedContext(phonology=False), pool=1000)
+    assert not items["form"].str.contains("(?:[ptkfd]|[cs]h)d$|'").any()
+    assert (items.groupby("wug")["class"].nunique() == 2).mean() > 0.9
