@@ -57,7 +57,7 @@ class PitmanYorFrequency(Learner):
     chain_method: ChainMethod = "vectorized"
     induce: Literal["none", "forms", "bases"] = "none"
     induction_sweeps: int = number(120, 1, 100_000)
-    broad_rules: float = number(0.2, 0, 1)
+    broad_rules: float = number(0.5, 0, 1)
 
     @property
     def prior(self) -> Prior:
