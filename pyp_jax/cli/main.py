@@ -1,5 +1,6 @@
 """The `pyp-jax` program: its commands, and how errors end it."""
 
+import gc
 import logging
 import os
 import sys
@@ -25,6 +26,7 @@ from pyp_jax.cli.guard import guarded
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.progress import log
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's 700 spends much of a short run collecting.
 _INTERRUPTED = 130
 
 app = typer.Typer(
@@ -67,6 +69,7 @@ def _start(
 
 def main() -> None:
     """Run a command. Bad input ends it with one message and status 2."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
     log.addHandler(logging.StreamHandler())

@@ -11,6 +11,7 @@ import numpy as np
 import optax
 
 from pyp_jax.lm.network import PADDING, FormModel, Params
+from pyp_jax.runtime.devices import LIGHT_COMPILING
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Float, Int
@@ -84,7 +85,7 @@ def _update(
     return Progress(optax.apply_updates(old.params, updates), state)  # type: ignore[arg-type]
 
 
-@partial(jax.jit, static_argnums=0)
+@partial(jax.jit, static_argnums=0, compiler_options=LIGHT_COMPILING)
 def descend(
     model: FormModel, progress: Progress, block: Block, lengths: Int[Array, " updates"]
 ) -> Progress:

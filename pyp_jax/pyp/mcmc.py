@@ -19,7 +19,7 @@ from pyp_jax.pyp.model import pitman_yor
 from pyp_jax.pyp.nuts import run_nuts
 from pyp_jax.pyp.plan import plan
 from pyp_jax.pyp.priors import NumPyroModel
-from pyp_jax.runtime.devices import QUICK_COMPILING, WIDE_VECTORS, float64
+from pyp_jax.runtime.devices import QUICK_COMPILING, float64
 from pyp_jax.runtime.errors import InputError, unknown
 from pyp_jax.runtime.progress import progress
 
@@ -158,9 +158,7 @@ def _advance(
 
 
 # `MCMC.run` compiles afresh on each call. This compiles once for runs of any length.
-advance_chains = jax.jit(
-    _advance, static_argnums=(0, 1, 2, 3), compiler_options=QUICK_COMPILING | WIDE_VECTORS
-)
+advance_chains = jax.jit(_advance, static_argnums=(0, 1, 2, 3), compiler_options=QUICK_COMPILING)
 
 
 def _run_gibbs(

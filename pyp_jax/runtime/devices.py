@@ -16,11 +16,14 @@ from pyp_jax.runtime.errors import InputError
 # These options are private to XLA, and `benchmarks/compiler.py` measures what each is worth.
 _TUNED = jax.__version_info__ < (0, 11) and os.environ.get("PYP_JAX_TUNE_COMPILER") != "0"
 
-WIDE_VECTORS = {"xla_cpu_prefer_vector_width": 512} if _TUNED else {}
-"""Compiler options that use AVX-512 where there is any, and change nothing elsewhere."""
+_LIGHT = {"xla_backend_optimization_level": 1, "xla_cpu_prefer_vector_width": 512}
+_PLAIN_LOOPS = {"xla_cpu_use_fusion_emitters": False}
 
-QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False} if _TUNED else {}
-"""Compiler options that compile many small operations sooner on a CPU."""
+LIGHT_COMPILING: dict[str, Any] = _LIGHT if _TUNED else {}
+"""Compiler options that skip passes which gain us nothing, and use AVX-512 where there is any."""
+
+QUICK_COMPILING: dict[str, Any] = _LIGHT | _PLAIN_LOOPS if _TUNED else {}
+"""Those, and one that compiles many small operations sooner on a CPU but slows training."""
 
 
 def serial_device() -> Any:

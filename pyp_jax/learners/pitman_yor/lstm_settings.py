@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pyp_jax.learners.settings import number
 from pyp_jax.pyp.mixing import Likelihood
 
-BRIEF = {"units": 64, "learning_rate": 4e-3, "anneal": True, "finetune_epochs": 15, "budget": 3}
+BRIEF = {"units": 64, "learning_rate": 5e-3, "anneal": True, "finetune_epochs": 15, "budget": 6}
 """What `ensemble="folds"` trains unless told otherwise: small networks, briefly."""
 PAPER = {"units": 128, "learning_rate": 1e-3, "anneal": False, "finetune_epochs": 50, "budget": 0}
 """What the other ensembles train: the paper's network, and Keras's where the paper is silent."""
