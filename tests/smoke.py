@@ -35,6 +35,13 @@ def test_an_old_model_is_diagnosed_and_reported_on(tmp_path):
     assert "<h2>Diagnostics</h2>" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_simulated_study_is_compared():
+    model = pj.Ending().fit(pj.read_lexicon("english"))
+    wugs = [onset + rhyme for onset in ("spl", "z") for rhyme in ("ing", "ink", "eed", "ipe")]
+    summary = pj.compare(model, pj.simulate_trials(wugs, 20, model, effect=0.9)).summary
+    assert summary.loc[0, ["low", "gain"]].min() > 0
+
+
 def test_a_workbook_is_read_and_the_second_answer_is_cached(cli, verbs, tmp_path):
     pj.write_table(pd.read_csv(verbs), tmp_path / "verbs.xlsx")
     line = "wug", "blɔk", "--lexicon", tmp_path / "verbs.xlsx", "--model", "pyp-frequency"

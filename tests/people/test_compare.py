@@ -144,3 +144,9 @@ def test_what_cannot_be_fitted_is_refused(change, message):
     scores, trials = planted("rating")
     with pytest.raises(pj.InputError, match=message):
         pj.compare(pj.read_scores(scores), change(trials))
+
+
+def test_a_wug_whose_options_are_of_one_class_is_predicted_too():
+    scores, trials = planted("choice")
+    trials["class"] = trials["form"].str[-1].where(trials["wug"] != "w0", "a")
+    assert np.isfinite(pj.compare(pj.read_scores(scores), trials).wugs["chance"]).all()

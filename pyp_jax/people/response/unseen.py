@@ -4,13 +4,12 @@ A wug's effects are unknown until it is seen, so they are integrated out of its 
 Participants are known, from their answers to the other wugs.
 """
 
-import warnings
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import xarray as xr
+from arviz_stats.base import array_stats
 from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 from scipy.stats import qmc
@@ -99,20 +98,12 @@ def _normal_points(dimensions: int, count: int, seed: int) -> np.ndarray:
     return np.concatenate([half, -half])
 
 
-def _leave_one_out(log_likelihood: Float[np.ndarray, "draws wugs"], draws: np.ndarray) -> Unseen:
-    groups: dict[str, Any] = {
-        "posterior": xr.Dataset({"coefficients": (("chain", "draw", "predictor"), draws[None])}),
-        "log_likelihood": xr.Dataset({"answers": (("chain", "draw", "wug"), log_likelihood[None])}),
-    }
-    with warnings.catch_warnings():
-        # ArviZ 0.23 announces its successor, and Pareto's k is reported by the caller.
-        warnings.simplefilter("ignore")
-        import arviz as az
-
-        is_old = az.__version__.startswith("0.")  # ArviZ 1 needs Python 3.12.
-        tree = az.InferenceData(**groups) if is_old else xr.DataTree.from_dict(groups)
-        result = az.loo(tree, pointwise=True, reff=1.0)
-    return Unseen(np.array(result.loo_i if is_old else result.elpd_i), np.array(result.pareto_k))
+def _leave_one_out(log_likelihood: Float[np.ndarray, "draws wugs"]) -> Unseen:
+    """PSIS-LOO. It needs a tail to smooth, which a wug that no coefficient bears on lacks."""
+    elpd, pareto_k = log_likelihood.mean(0), np.zeros(log_likelihood.shape[1])
+    if (varies := np.ptp(log_likelihood, axis=0) > 1e-6).any():
+        elpd[varies], pareto_k[varies], _ = array_stats.loo(log_likelihood.T[varies, None])
+    return Unseen(elpd, pareto_k)
 
 
 def unseen(data: Observations, seed: int) -> Unseen:
@@ -132,4 +123,4 @@ def unseen(data: Observations, seed: int) -> Unseen:
     log_likelihood = (
         heights + shifts @ gradients.T - squares @ curvatures.reshape(len(heights), -1).T / 2
     )
-    return _leave_one_out(log_likelihood, centre + shifts)
+    return _leave_one_out(log_likelihood)
