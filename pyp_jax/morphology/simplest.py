@@ -16,7 +16,7 @@ from pyp_jax.morphology.sounds import Sounds
 
 _SAMPLE = 8  # The words of one literal change that are read in full.
 _MOST = 0.75  # The share of those that another reading must fit, to be tried on the rest.
-_POPULAR = 6  # The changes that are tried on all the words that have none so common.
+_POPULAR = 10  # The changes that are tried on all the words that have none so common.
 _LEAST_WORDS, _LEAST_SHARE, _LEAST_VARIETY = 5, 0.02, 3  # For a copy or a template.
 _INSIDE_BITS = 0.2  # Where the same words have both readings, an affix is simpler than an infix.
 _ROUNDS = 3
@@ -68,10 +68,16 @@ class _Cell:
         Alone, bulak → bumulak looks like -mu- after bu, but it is -um- like all the rest.
         """
         support = self.support()
-        best = [max(changes, key=support.__getitem__) for changes in self.options]
-        popular = sorted(set(best), key=lambda change: (-support[change], change))[:_POPULAR]
+        best = [max(map(support.__getitem__, changes)) for changes in self.options]
+        leading = {
+            change
+            for changes, most in zip(self.options, best, strict=True)
+            for change in changes
+            if support[change] == most
+        }
+        popular = sorted(leading, key=lambda change: (-support[change], change))[:_POPULAR]
         for row, changes in enumerate(self.options):
-            rivals = [change for change in popular if support[change] > support[best[row]]]
+            rivals = [change for change in popular if support[change] > best[row]]
             changes += [change for change in rivals if self._gives(change, row)]
 
     def _drop_accidents(self) -> None:
