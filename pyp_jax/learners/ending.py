@@ -31,9 +31,11 @@ class EndingModel(EdgeModel):
         found = edges.neighbourhoods(steps)
         starts = np.flatnonzero(run_starts(found.step))
 
-        def best(hits: np.ndarray, scope: np.ndarray) -> Float[np.ndarray, "steps samples"]:
+        def best(
+            hits: np.ndarray, scope: np.ndarray, unseen: np.ndarray | int = 1
+        ) -> Float[np.ndarray, "steps samples"]:
             values = np.zeros((len(steps), hits.shape[1]))
-            values[found.step[starts]] = np.maximum.reduceat(hits / (scope + 1), starts)
+            values[found.step[starts]] = np.maximum.reduceat(hits / (scope + unseen), starts)
             return values
 
         hits, scope = edges.count(steps, found, self.analysis.weights[:, None])
@@ -51,7 +53,9 @@ class EndingModel(EdgeModel):
             ]
 
         def draws() -> Float[np.ndarray, "steps samples"]:
-            return best(*edges.count(steps, found, self.resamplings))
+            # The one unseen exception varies too, or words that all agree would leave no doubt.
+            unseen = np.random.default_rng(self.seed).exponential(size=self.resamplings.shape[1])
+            return best(*edges.count(steps, found, self.resamplings), unseen)
 
         return Support(value, record(steps) * _UNSEEN_SITE, draws, reasons)
 

@@ -118,6 +118,7 @@ class SupportedModel(CellModel):
         if not self.learner.phonology:
             score[is_repaired], backed[is_repaired] = 0, False
             return score, backed
+        score *= candidates.plausibility[derivations.candidate, None]
         score[is_illegal] *= ILLEGAL
         backed[is_illegal] = False
         if not self.pooled:

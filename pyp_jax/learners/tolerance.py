@@ -56,7 +56,7 @@ class ToleranceModel(EdgeModel):
         edges = self.edges[index]
         found = edges.neighbourhoods(steps)
         order = np.lexsort((found.depth, steps.wug[found.step]))
-        found, by_step = Neighbourhoods(*(column[order] for column in found)), np.argsort(order)
+        found, by_step = found.take(order), np.argsort(order)
         starts = np.flatnonzero(run_starts(found.step[by_step]))
 
         def of_steps(shares: np.ndarray) -> Float[np.ndarray, "steps samples"]:

@@ -19,6 +19,7 @@ from pyp_jax.morphology.halves import FRONT, MAIN, WHOLE, Half, half_of, halves_
 from pyp_jax.morphology.places import ANYWHERE, END, START
 from pyp_jax.morphology.questions import Question
 from pyp_jax.morphology.repairs import Phonology, discover
+from pyp_jax.morphology.sequences import HeardSequences
 from pyp_jax.morphology.simplest import literal_pair, simplest_pairs
 from pyp_jax.morphology.sounds import Sounds
 from pyp_jax.morphology.text import Text
@@ -50,6 +51,7 @@ class Analysis:
         questions: For each half of the changes, what it depends on.
         known_phonology: The phonology, if it is not to be found from these rows.
         known_classes: The classes, likewise.
+        paradigm: The sequences of all the cells, if there are several and `options` asks for them.
         derived: What learners have worked out from it alone, for other learners to reuse.
     """
 
@@ -60,6 +62,7 @@ class Analysis:
     questions: dict[str, list[Question]]
     known_phonology: Phonology | None = None
     known_classes: Sequence[str] | None = None
+    paradigm: HeardSequences | None = None
     derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -190,6 +193,12 @@ def cell_lexicons(lexicon: Lexicon) -> dict[str, Lexicon]:
     return {cell: lexicon.take(some) if len(rows) > 1 else lexicon for cell, some in rows.items()}
 
 
+def shared_sequences(lexicon: Lexicon, options: Options) -> HeardSequences | None:
+    """What the cells of a lexicon share. A lone cell's rules have seen all that it could tell."""
+    is_shared = options.alignment == "parts" and len(set(lexicon.columns.get("cell", ()))) > 1
+    return HeardSequences(lexicon.coded_pairs()) if is_shared else None
+
+
 def _find_questions(analyses: Sequence[Analysis], sounds: Sounds) -> None:
     """Fill in the questions of every cell's main or whole changes, then of the front halves."""
     for kinds in ((WHOLE, MAIN), (FRONT,)):
@@ -241,11 +250,13 @@ def _analyse(lexicon: Lexicon, options: Options) -> dict[str, Analysis]:
         aligned = [[literal_pair(base, form, sounds) for base, form in some] for some in words]
     else:
         aligned = simplest_pairs(words, sounds)
-    analyses = []
+    analyses, paradigm = [], shared_sequences(lexicon, options)
     for cell, pairs in zip(cells.values(), aligned, strict=True):
         is_whole = options.alignment == "edges"
         halves = (WHOLE,) if is_whole else halves_needed([pair.change for pair in pairs])
-        analyses.append(Analysis(cell, options, sounds, pairs, {which: [] for which in halves}))
+        analyses.append(
+            Analysis(cell, options, sounds, pairs, {h: [] for h in halves}, paradigm=paradigm)
+        )
     if options.alignment != "edges":
         _report_lonely(lexicon, analyses)
         if options.tiers:

@@ -4,13 +4,14 @@ import json
 from typing import Any
 
 from pyp_jax.lexicon.lexicon import Lexicon
-from pyp_jax.morphology.analysis import Analysis, Options, cell_lexicons
+from pyp_jax.morphology.analysis import Analysis, Options, cell_lexicons, shared_sequences
 from pyp_jax.morphology.change import Change, Pair
 from pyp_jax.morphology.edits import Copy, Replace, Restress, Template
 from pyp_jax.morphology.joins import JoinPhonology
 from pyp_jax.morphology.places import Landmark, Place, Span
 from pyp_jax.morphology.questions import Harmony, Length, StressOn
 from pyp_jax.morphology.repairs import Phonology
+from pyp_jax.morphology.sequences import HeardSequences
 from pyp_jax.morphology.sounds import Sounds
 
 _KINDS = {
@@ -53,7 +54,9 @@ def _findings(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _restored(found: dict[str, Any], lexicon: Lexicon, sounds: Sounds) -> Analysis:
+def _restored(
+    found: dict[str, Any], lexicon: Lexicon, sounds: Sounds, paradigm: HeardSequences | None
+) -> Analysis:
     changes = [Change(*_unpacked(change)) for change in found["changes"]]
     rows = zip(lexicon.coded_pairs(), found["change"], found["position"], strict=True)
     rules = _unpacked(found["illegal"]), _unpacked(found["repairs"])
@@ -66,6 +69,7 @@ def _restored(found: dict[str, Any], lexicon: Lexicon, sounds: Sounds) -> Analys
         {which: list(_unpacked(asked)) for which, asked in found["questions"].items()},
         Phonology(*rules) if heard is None else JoinPhonology(*rules, frozenset(heard)),
         found["classes"],
+        paradigm,
     )
 
 
@@ -78,4 +82,5 @@ def from_json(text: str, lexicon: Lexicon) -> dict[str, Analysis]:
     """Undo `to_json`."""
     found, sounds = json.loads(text), Sounds(lexicon.features, lexicon.notation)
     cells = cell_lexicons(lexicon)
-    return {cell: _restored(found[cell], words, sounds) for cell, words in cells.items()}
+    paradigm = shared_sequences(lexicon, Options(**next(iter(found.values()))["options"]))
+    return {cell: _restored(found[cell], words, sounds, paradigm) for cell, words in cells.items()}

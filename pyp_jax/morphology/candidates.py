@@ -164,6 +164,14 @@ class Candidates:
         """Whether each candidate has one of some derivations."""
         return np.bincount(self.derivations.candidate[chosen], minlength=len(self)) > 0
 
+    @cached_property
+    def plausibility(self) -> Float[np.ndarray, " candidates"]:
+        """Less than 1 for a form with sequences that no cell of the paradigm has."""
+        if self.analysis.paradigm is None:
+            return np.ones(len(self))
+        bases = [self.wugs.words[wug] for wug in self.wug.tolist()]
+        return self.analysis.paradigm.plausibility(bases, self.forms)
+
     def are_familiar(self) -> Bool[np.ndarray, " candidates"]:
         """Whether each is given, just as it stands, by a stem change that several words show."""
         _, change, _, is_repaired, is_illegal = self.derivations

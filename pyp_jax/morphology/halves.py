@@ -27,9 +27,9 @@ _LEAST_WORDS, _LEAST_SHARE = 3, 0.05
 
 
 def _is_front(edit: Edit) -> bool:
-    """Whether a first edit is a prefix, or an infix of two segments or more."""
+    """Whether a first edit is a prefix, or a longer infix that is not placed from the end."""
     is_infix = isinstance(edit, Replace) and not edit.old and len(edit.new) > 1
-    return edit.place == START or (is_infix and edit.place != END)
+    return edit.place == START or (is_infix and edit.place != END and edit.place.number >= 0)
 
 
 def half_of(change: Change, which: str) -> Change:

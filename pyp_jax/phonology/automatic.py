@@ -113,4 +113,5 @@ def sounds_like_vowel(segment: str) -> bool:
         return "\u0306" not in letter
     if (values := describe(segment)) is not None:
         return values["syl"] == 1
-    return bool(_VOWEL_NAME.search(unicodedata.name(letter[:1] or " ", "")))
+    is_hamza = not {"\u0654", "\u0655"}.isdisjoint(letter)
+    return not is_hamza and bool(_VOWEL_NAME.search(unicodedata.name(letter[:1] or " ", "")))

@@ -21,8 +21,11 @@ Piece = tuple[str, str]
 PRENASALS = "ⁿᵐᵑᶬᶮᶯᶰ"
 # Diacritics and modifier letters, without the stress marks and tone letters among them.
 MODIFIER = re.compile(
-    "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u02b0-\u02c7\u02cd-\u02e4\u1d2c-\u1d61\u1d9b-\u1dbfⁿ]"
+    "[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u02b0-\u02c7\u02cd-\u02e4\u1d2c-\u1d61\u1d9b-\u1dbfⁿ"
+    "\u0653-\u0655\u093c\u3099\u309a]"
 )
+# Unicode sorts an Arabic letter's vowel before its hamza and its mark of doubling.
+_VOWEL_BEFORE_LETTER_MARK = re.compile("([\u064b-\u0650\u0652]+)([\u0651\u0653-\u0655]+)")
 VARIANTS = str.maketrans(
     {"g": "ɡ", ":": "ː", "ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʦ": "t͡s", "ʣ": "d͡z", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ"}
 )
@@ -87,13 +90,14 @@ class Notation:
             if strays := [symbol for symbol in symbols if symbol not in table and symbol != " "]:
                 raise InputError(f"{strays[0]!r} in {text!r} is not X-SAMPA.")
             return [(s, unicodedata.normalize("NFD", table.get(s, s))) for s in symbols]
-        decomposed = unicodedata.normalize("NFD", text)
-        return zip(decomposed, decomposed, strict=True)
+        return zip(text, text, strict=True)
 
     def _letters(self, text: str) -> list[Piece]:
         """Letters with their diacritics, and marks as themselves. Tied letters count as one."""
         if self.alphabet == "ipa":
             text = unicodedata.normalize("NFD", text)
+            if self._known.isdisjoint("\u0654\u0655"):
+                text = _VOWEL_BEFORE_LETTER_MARK.sub(r"\2\1", text)
             if not _JOINS_OR_EXPANDS.search(text):
                 return list(zip(text, text.translate(VARIANTS), strict=True))
         pieces: list[Piece] = []

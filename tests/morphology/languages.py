@@ -88,7 +88,10 @@ LANGUAGES = {
         lambda rng: stem(rng, (1, 2, 3, 4)),
         lambda w: w + ("ta" if len(vowels(w)) % 2 else "mi"),
     ),
-    "suffix by stress": (stressed_stem, lambda w: w + ("su" if vowels(w.split("ˈ")[1])[1:] else "na")),
+    "suffix by stress": (
+        stressed_stem,
+        lambda w: w + ("su" if vowels(w.split("ˈ")[1])[1:] else "na"),
+    ),
     "suffix by harmony": (long_stem, lambda w: w + ("ler" if vowels(w)[-1] in "ei" else "lar")),
     "stress moves to the penult": (
         lambda rng: stress(long_stem(rng), -2),

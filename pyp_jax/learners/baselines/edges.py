@@ -32,6 +32,10 @@ class Neighbourhoods(NamedTuple):
     words: Int[np.ndarray, "edges 2"]
     hits: Int[np.ndarray, "edges 2"]
 
+    def take(self, chosen: np.ndarray) -> "Neighbourhoods":
+        """The chosen rows."""
+        return Neighbourhoods(*(column[chosen] for column in self))
+
 
 def _running_sums(weights: Float[np.ndarray, "rows samples"]) -> np.ndarray:
     return np.pad(weights, ((1, 0), (0, 0))).cumsum(0)
@@ -97,8 +101,7 @@ class Edges:
         step, depth = spread(least, (depths - least).clip(0))
         words = ranges[side[step], steps.wug[step], depth]
         hits = np.searchsorted(self._keys, kinds[step, None] * len(self.order) + words)
-        kept = hits[:, 1] > hits[:, 0]
-        return Neighbourhoods(step[kept], depth[kept], words[kept], hits[kept])
+        return Neighbourhoods(step, depth, words, hits).take(hits[:, 1] > hits[:, 0])
 
     @cached_property
     def _fitting(self) -> tuple[list[Int[np.ndarray, " places"]], Int[np.ndarray, " changes"]]:

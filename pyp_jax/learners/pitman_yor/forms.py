@@ -134,7 +134,8 @@ class ClassForms:
         candidate, label = derivations.candidate[derivation], self._use_label[use]
         group = number_rows(candidates.wug[candidate], label)[1]
         is_odd = (derivations.is_illegal | derivations.is_repaired)[derivation]
-        strength, broad = 1.0 * ~is_odd, self._use_record[use] * ILLEGAL**is_odd
+        plausible = candidates.plausibility[candidate]
+        strength, broad = plausible * ~is_odd, plausible * self._use_record[use] * ILLEGAL**is_odd
         rules: list[Rows] = []
         for index, steps in enumerate(candidates.steps):
             step = steps.of_derivation[derivation]

@@ -6,16 +6,18 @@ from functools import cache, cached_property
 import numpy as np
 from jaxtyping import Float, Int
 
+from pyp_jax.learners.baselines.edges import Edges
 from pyp_jax.learners.rules.local import LocalRules, Strengths
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.support import UNBACKED, Support, record
-from pyp_jax.mgl.confidence import estimate_and_margin, lower_limit, student_table
+from pyp_jax.mgl.confidence import lower_limit
 from pyp_jax.mgl.strengths import Score, strength
 from pyp_jax.mgl.wug_time import invent
 from pyp_jax.morphology.candidates import Steps
 from pyp_jax.morphology.text import Text
 
 _VALUES_AT_ONCE = 5_000_000  # Rules times weightings.
+_BY_EDGE = 0.8  # Brings hits / (scope + 1) to about the lower limit of a rule of two words.
 _HUGE = 50_000  # Rules.
 
 
@@ -71,19 +73,17 @@ class BestRule:
         return values, rule
 
     @cached_property
-    def _broad(self) -> Float[np.ndarray, " changes"]:
-        """The confidence of each change's rule with no context, impugned by its widest rule."""
-        half, grammar = self.book.half, self.book.grammar
-        hits, scope, _ = (values[:, 0] for values in grammar.scores)
-        numbers = np.array([half.numbers[change] for change in grammar.training.changes], int)
-        order, inside = np.lexsort((scope, hits)), np.zeros((2, len(half.changes)))
-        inside[:, numbers[grammar.rules.change[order]]] = hits[order], scope[order]
-        all_hits, all_scope = half.counts
-        right, size = (all_hits - inside[0]).clip(0), all_scope - inside[1]
-        table = student_table(grammar.levels.impugnment or 75)
-        outside = np.add(*estimate_and_margin(right, np.maximum(size, right).clip(2), table))
-        limit = lower_limit(all_hits, all_scope.clip(2), grammar.levels.confidence)
-        return np.where(inside[0] > 0, np.minimum(limit, outside), limit)
+    def _edges(self) -> Edges:
+        return Edges(self.book.analysis, self.book.half)
+
+    def _broad(self, steps: Steps) -> Float[np.ndarray, " steps"]:
+        """Where no rule fits: the best record of the change at an edge that the wug shares."""
+        found = self._edges.neighbourhoods(steps)
+        found = found.take(found.depth > 0)
+        hits, scope = self._edges.count(steps, found, self.book.analysis.weights[:, None])
+        broad = UNBACKED * record(steps)
+        np.maximum.at(broad, found.step, _BY_EDGE * (hits / (scope + 1))[:, 0])
+        return broad
 
     def _invented(self, steps: Steps) -> dict[int, tuple[float, float, float, str]]:
         """By step: the confidence, hits, scope and notation of a better rule made with the wug."""
@@ -106,9 +106,7 @@ class BestRule:
         value, rule = (column[:, 0] for column in self.best(steps, self._whole))
         invented = self._invented(steps) if self._wug_time else {}
         value[list(invented)] = [confidence for confidence, *_ in invented.values()]
-        broad = UNBACKED * record(steps)
-        if self._score.startswith("confidence"):
-            broad = np.maximum(broad, self._broad[steps.change] / steps.sites[0])
+        broad = self._broad(steps)
 
         def draws() -> Float[np.ndarray, "steps samples"]:
             samples = resamplings().shape[1]
