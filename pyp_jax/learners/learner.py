@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -33,6 +33,13 @@ class Learner(Settings, ABC):
         """How this learner has a lexicon analysed."""
         alignment = "parts" if self.alignment == "auto" else self.alignment
         return Options(alignment, self.tiers, "boundary" if self.phonology else "none")
+
+    def attributes(self, lexicon: Lexicon) -> tuple[str, ...]:
+        """The attributes that condition a model of a lexicon: `condition`, or its default."""
+        if self.condition:
+            return tuple(name for name in self.condition if name != "none")
+        is_paradigm = len(set(lexicon.columns.get("cell", ()))) > 1
+        return ("gender",) * (is_paradigm and len(set(lexicon.columns.get("gender", ()))) > 1)
 
     def hear(self, lexicon: Lexicon, seed: int) -> Lexicon:
         """The part of a lexicon that this learner trains on."""
@@ -84,6 +91,7 @@ class Fit:
             raise TypeError("fit takes a Lexicon: pass your data through read_lexicon first.")
         if seed < 0:
             raise InputError(f"The seed must not be negative: {seed}.")
+        learner = replace(learner, condition=learner.attributes(lexicon))
         self.learner, self.seed, self.heard = learner, seed, learner.hear(lexicon, seed)
         if not len(self.heard):
             raise InputError(f"{lexicon.name} has no words with a count above zero.")

@@ -48,7 +48,9 @@ class Settings:
 
     Attributes:
         condition: Attributes, such as `gender` or `last_vowel`, for each value of which a
-            separate model is learned. `cues` and `hybrid` take them as cues instead.
+            separate model is learned. A lexicon of several cells is conditioned on any gender that
+            it gives, unless this names other attributes or is "none". `cues` and `hybrid` take
+            them as cues instead.
         alignment: How changes are found. "parts" gives the lexicon its simplest description, with
             copies, templates and anchored infixes. "literal" takes each pair alone, as a prefix, a
             replacement and a suffix. "edges" is the Java learner's single replacement. "auto" is

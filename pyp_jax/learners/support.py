@@ -64,7 +64,7 @@ def record_reasons(analysis: Analysis, steps: Steps, chosen: Rows) -> list[str]:
         rule = half.changes[change].describe(half.sounds)
         counts = "/".join(f"{counts[change]:.0f}" for counts in half.counts)
         texts[change] = f"like {examples} (only the broad rule, {rule}; {counts})"
-    unmet = "no word of this length, stress or harmony has the change"
+    unmet = "no word of its kind has just this change"
     return [texts.get(change, unmet) for change in changes]
 
 

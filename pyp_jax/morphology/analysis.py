@@ -16,6 +16,7 @@ from pyp_jax.morphology.classes import find_classes
 from pyp_jax.morphology.conditioning import decisive_questions
 from pyp_jax.morphology.discovery import discover_at_joins
 from pyp_jax.morphology.halves import FRONT, MAIN, WHOLE, Half, half_of, halves_needed
+from pyp_jax.morphology.implied import bare_affixes, crossings
 from pyp_jax.morphology.places import ANYWHERE, END, START
 from pyp_jax.morphology.questions import Question
 from pyp_jax.morphology.repairs import Phonology, discover
@@ -66,9 +67,38 @@ class Analysis:
     derived: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
+    def _implied(self) -> tuple[dict[Change, Change], dict[Change, Change]]:
+        uses = Counter(pair.change for pair in self.pairs)
+        return crossings(uses) if FRONT in self.questions else {}, bare_affixes(uses)
+
+    @cached_property
+    def _followed(self) -> dict[Change, Change]:
+        crossed, bare = self._implied
+        attested = sorted({pair.change for pair in self.pairs})
+        return {change: change for change in attested} | bare | crossed
+
+    @cached_property
+    def is_last_resort(self) -> Bool[np.ndarray, " changes"]:
+        """Whether each change is only for the words that no other fits."""
+        crossed, bare = self._implied
+        return np.array([change in bare and change not in crossed for change in self.changes])
+
+    @cached_property
     def changes(self) -> list[Change]:
-        """The distinct changes."""
-        return sorted({pair.change for pair in self.pairs})
+        """The distinct changes of the rows, followed by those that they imply."""
+        return list(self._followed)
+
+    @cached_property
+    def attested_change(self) -> Int[np.ndarray, " changes"]:
+        """Each change's own number or, for an implied one, that of the change that it follows."""
+        numbers = {change: number for number, change in enumerate(self.changes)}
+        return np.array([numbers[change] for change in self._followed.values()])
+
+    def halves_of_changes(self, half: Half) -> Int[np.ndarray, "changes groups"]:
+        """The number of each change's half, in each group of words, or -1."""
+        if half not in self.derived:
+            self.derived[half] = half.of_wholes(self.changes)
+        return self.derived[half]
 
     @cached_property
     def change(self) -> Int[np.ndarray, " rows"]:
@@ -94,7 +124,7 @@ class Analysis:
     @cached_property
     def shares(self) -> Float[np.ndarray, " changes"]:
         """Each change's share of the words."""
-        return np.bincount(self.change, self.weights) / self.weights.sum()
+        return np.bincount(self.change, self.weights)[self.attested_change] / self.weights.sum()
 
     @cached_property
     def is_familiar(self) -> Bool[np.ndarray, " changes"]:
@@ -104,7 +134,9 @@ class Analysis:
             for change in self.changes
         ]
         replaces = np.array([change.focus.old != "" for change in self.changes])
-        return replaces & is_inside & (np.bincount(self.change) >= _SEVERAL)
+        return (
+            replaces & is_inside & (np.bincount(self.change, minlength=len(replaces)) >= _SEVERAL)
+        )
 
     @cached_property
     def attested(self) -> set[tuple[str, str]]:
@@ -165,7 +197,7 @@ class Analysis:
         """The commonest class of the rows that have each change."""
         uses = Counter(zip(self.change.tolist(), self.classes, strict=True))
         usual = dict(sorted(uses, key=lambda use: (uses[use], use)))
-        return [usual[number] for number in range(len(self.changes))]
+        return [usual[number] for number in self.attested_change.tolist()]
 
     def take(self, rows: Sequence[int]) -> "Analysis":
         """Some of the rows, with the changes, phonology and classes that they have in the whole."""

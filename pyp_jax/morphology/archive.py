@@ -41,9 +41,10 @@ def _unpacked(value: Any) -> Any:
 
 def _findings(analysis: Analysis) -> dict[str, Any]:
     phonology, has_classes = analysis.phonology, "class" in analysis.lexicon.columns
+    attested = analysis.changes[: analysis.change.max() + 1]
     return {
         "options": analysis.options._asdict(),
-        "changes": [_packed([change.edits, change.stress]) for change in analysis.changes],
+        "changes": [_packed([change.edits, change.stress]) for change in attested],
         "change": analysis.change.tolist(),
         "position": [pair.position for pair in analysis.pairs],
         "questions": {which: _packed(asked) for which, asked in analysis.questions.items()},

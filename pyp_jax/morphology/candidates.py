@@ -129,13 +129,13 @@ class Candidates:
     def steps_of(self, half: Half) -> Steps:
         """One half's part in the derivations."""
         wug, groups = self.wug[self.derivations.candidate], answer_groups(half.questions, self.wugs)
-        change = half.of_whole[self.derivations.change, groups[wug]]
+        change = self.analysis.halves_of_changes(half)[self.derivations.change, groups[wug]]
         known = np.flatnonzero(change >= 0)
         wug, change, sites = wug[known], change[known], self.derivations.position[known]
         position = focus_positions(half.changes, self.wugs, wug, change, sites)
-        firsts, numbers = number_rows(wug, change, position)
+        firsts, steps = number_rows(wug, change, position)
         of_derivation = np.full(len(self.derivations.change), -1)
-        of_derivation[known] = numbers
+        of_derivation[known] = steps
         return Steps(half, self.wugs, wug[firsts], change[firsts], position[firsts], of_derivation)
 
     @cached_property
@@ -183,6 +183,8 @@ def propose(analysis: Analysis, words: Sequence[Word]) -> Candidates:
     sounds = analysis.sounds.with_words(words)
     wugs = Text(list(map(sounds.code.encode, words)), sounds)
     sites = find_sites(analysis.changes, wugs)
+    is_resort = analysis.is_last_resort[sites.target]
+    sites = sites.take(~(is_resort & np.isin(sites.row, sites.row[~is_resort])))
     wug, change, position = sites.row, sites.target, sites.start - wugs.starts[sites.row]
     forms = inflect(analysis.changes, wugs, wug, change, position)
 

@@ -16,6 +16,7 @@ from pyp_jax.runtime.arrays import number_rows
 
 _MOST_QUESTIONS = 3
 _LEAST_SHARE = 0.2  # Of the loss, that a question must remove.
+_LARGE, _LEAST_SHARE_OF_LARGE = 200, 0.08  # So many words can afford to be divided for less.
 _LEAST_GAIN = 8.0  # In nats: more than the luckiest of the idle questions would gain.
 _CELL_GAIN = 1.0  # In nats, for each cell that takes a question up.
 _MOST_VOWELS = 30
@@ -145,6 +146,7 @@ def decisive_questions(
         at_start: Whether the changes of a row's cell are mostly at the start of words.
     """
     predictor = _Predictor(text, cells, changes, weights, at_start)
+    least = np.where(np.bincount(cells, weights) < _LARGE, _LEAST_SHARE, _LEAST_SHARE_OF_LARGE)
     found: list[list[Question]] = [[] for _ in range(cells.max() + 1)]
     for _ in range(_MOST_QUESTIONS):
         search = _Search(predictor, text)
@@ -153,7 +155,7 @@ def decisive_questions(
         question = search.best()
         gains = search.gains(question)
         takers = gains > _CELL_GAIN
-        if search.worth(question) < max(_LEAST_GAIN, _LEAST_SHARE * search.before[takers].sum()):
+        if search.worth(question) < max(_LEAST_GAIN, (least * search.before)[takers].sum()):
             break
         predictor.divide(question.ask(text) & takers[cells])
         for cell in np.flatnonzero(takers):

@@ -82,11 +82,13 @@ class Copy(NamedTuple):
         span: What is copied.
         place: Where the copy goes.
         stress: The mark that any main stress becomes in the copy.
+        plain: Whether the copy's vowels lose their accents and their length.
     """
 
     span: Span
     place: Place
     stress: str = ""
+    plain: bool = False
 
     def extents(self, text: Text) -> Extents:
         """See `Extents`."""
@@ -99,15 +101,16 @@ class Copy(NamedTuple):
         copied, at = self.span.of(base, skeleton), locate(self.place, skeleton)
         if copied is None or at == NOWHERE:
             return None
-        return at, at, sounds.demoted(copied, self.stress)
+        copied = sounds.demoted(copied, self.stress)
+        return at, at, sounds.plain(copied) if self.plain else copied
 
     def cost(self) -> float:
         """The bits that it takes to state."""
-        return 1.5 * _SEGMENT_BITS + _place_cost(self.place)
+        return 1.5 * _SEGMENT_BITS + self.plain + _place_cost(self.place)
 
     def describe(self, sounds: Sounds) -> tuple[str, str]:
         """Nothing, and the name of what is copied."""
-        return "", f"⟨{SPANS[self.span]}⟩"
+        return "", f"⟨{'plain ' * self.plain}{SPANS[self.span]}⟩"
 
 
 class Template(NamedTuple):

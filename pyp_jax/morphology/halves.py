@@ -27,9 +27,11 @@ _LEAST_WORDS, _LEAST_SHARE = 3, 0.05
 
 
 def _is_front(edit: Edit) -> bool:
-    """Whether a first edit is a prefix, or a longer infix that is not placed from the end."""
+    """Whether a first edit is a prefix, or a longer infix that is not placed near the end."""
     is_infix = isinstance(edit, Replace) and not edit.old and len(edit.new) > 1
-    return edit.place == START or (is_infix and edit.place != END and edit.place.number >= 0)
+    return edit.place == START or (
+        is_infix and edit.place != END and edit.place.number not in (-1, -2)
+    )
 
 
 def half_of(change: Change, which: str) -> Change:
@@ -106,13 +108,9 @@ class Half:
         half = half_of(whole, self.which)
         return replace(half, condition=answers) if answers else half
 
-    @cached_property
-    def of_whole(self) -> Int[np.ndarray, "whole_changes groups"]:
+    def of_wholes(self, wholes: Sequence[Change]) -> Int[np.ndarray, "wholes groups"]:
         """The number of each whole change's half in each group of words, or -1."""
-        wholes, groups = (
-            sorted({pair.change for pair in self._wholes}),
-            range(1 << len(self.questions)),
-        )
+        groups = range(1 << len(self.questions))
         return np.array(
             [[self.numbers.get(self.confined(w, g), -1) for g in groups] for w in wholes]
         )

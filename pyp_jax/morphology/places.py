@@ -129,6 +129,7 @@ SPANS = {
     _segment(Landmark.CONSONANT, 0): "first C",
     _segment(Landmark.VOWEL, 0): "first V",
     _segment(Landmark.CONSONANT, 1): "second C",
+    _segment(Landmark.VOWEL, 1): "second V",
     _segment(Landmark.VOWEL, -1): "last V",
     _segment(Landmark.CONSONANT, -1): "last C",
 }

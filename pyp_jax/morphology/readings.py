@@ -27,7 +27,7 @@ _ROOTS = range(2, 6)  # The consonants that a template may have.
 _PAIRED = [
     (first, second)
     for (first, a), (second, b) in product(SPANS.items(), repeat=2)
-    if (a, b) in {("onset", "first V"), ("first C", "first V"), ("last V", "last C")}
+    if (a, b) in {*product(("onset", "first C"), ("first V", "second V")), ("last V", "last C")}
 ]
 """Spans that may be copied into one affix, as l and i are in Tagalog l-um-i-liban."""
 
@@ -132,10 +132,11 @@ class Reader:
             before.append(self._replace(whole, ANYWHERE))
         return change_of((*before, *after), self._stresses[0])
 
-    def _copies(self, edit: Replace, skeleton: str) -> Iterator[tuple[Edit, ...]]:
+    def _copies(self, edit: Replace, skeleton: str, plain: bool) -> Iterator[tuple[Edit, ...]]:
         """The ways to see an edit's new segments as copies of the base, with others around them."""
         sounds, place = self._sounds, edit.place
         new, base = sounds.without_stress(edit.new), sounds.without_stress(self._base)
+        base = sounds.plain(base) if plain else base
         found = {span: base[a:b] for span, a, b in _extents(skeleton) if base[a:b] in new}
         lists = [[span] for span in found]
         lists += [[a, b] for a, b in _PAIRED if a in found and b in found]
@@ -151,7 +152,15 @@ class Reader:
                 marks = [
                     m for m in ("", SECONDARY, PRIMARY) if sounds.demoted(whole, m) in edit.new
                 ]
-                pieces += Replace("", edit.new[done:at], place), Copy(span, place, *marks[:1])
+                pieces += (
+                    Replace("", edit.new[done:at], place),
+                    Copy(
+                        span,
+                        place,
+                        marks[0] if marks else "",
+                        plain,
+                    ),
+                )
                 done = stop
             else:
                 pieces.append(Replace("", edit.new[done:], place))
@@ -194,8 +203,9 @@ class Reader:
                 for at, edit in enumerate(edits):
                     # With a change in the stem as well, only that is looked at for copies.
                     if edit.place != ANYWHERE and (not inside or edit.place in places):
-                        for copied in self._copies(edit, skeleton):
-                            yield *edits[:at], *copied, *edits[at + 1 :]
+                        for plain in {False, self._sounds.has_marked_vowels}:
+                            for copied in self._copies(edit, skeleton, plain):
+                                yield *edits[:at], *copied, *edits[at + 1 :]
         if any(edit.old or edit.place == ANYWHERE for edit in self.literal.edits):  # type: ignore[union-attr]
             yield from self._template(skeleton)
 

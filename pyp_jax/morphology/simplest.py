@@ -7,6 +7,7 @@ a word if many words share it, and among changes that no other word has, if its 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import log2
+from typing import NamedTuple
 
 from pyp_jax.morphology.change import Change, Pair
 from pyp_jax.morphology.edits import Edit, Replace, Template
@@ -17,6 +18,7 @@ from pyp_jax.morphology.sounds import Sounds
 _SAMPLE = 8  # The words of one literal change that are read in full.
 _MOST = 0.75  # The share of those that another reading must fit, to be tried on the rest.
 _POPULAR = 10  # The changes that are tried on all the words that have none so common.
+_COVERING = 4  # More such changes, which are found among all the readings of a sample.
 _LEAST_WORDS, _LEAST_SHARE, _LEAST_VARIETY = 5, 0.02, 3  # For a copy or a template.
 _INSIDE_BITS = 0.2  # Where the same words have both readings, an affix is simpler than an infix.
 _ROUNDS = 3
@@ -24,6 +26,27 @@ _ROUNDS = 3
 
 def _is_abstract(change: Change) -> bool:
     return not all(isinstance(edit, Replace) for edit in change.edits)
+
+
+class _Sampled(NamedTuple):
+    """All the readings of one word, and how many words it stands for."""
+
+    readings: list[Change]
+    words: float
+
+
+def _covering(sample: list[_Sampled]) -> dict[Change, float]:
+    """The reading that most words have, then that which most of the rest have, and so on."""
+    found: dict[Change, float] = {}
+    while sample and len(found) < _COVERING:
+        votes: dict[Change, float] = defaultdict(float)
+        for readings, words in sample:
+            for change in readings:
+                votes[change] += words
+        best = max(votes, key=votes.__getitem__)
+        found[best] = votes[best]
+        sample = [sampled for sampled in sample if best not in sampled.readings]
+    return found
 
 
 class _Cell:
@@ -40,16 +63,15 @@ class _Cell:
         alike = defaultdict(list)
         for row in sorted(range(len(words)), key=words.__getitem__):
             alike[readers[row].literal].append(row)
-        for literal, rows in alike.items():
-            self._read(literal, rows, readers)
-        self._spread()
+        samples = [self._read(literal, rows, readers) for literal, rows in alike.items()]
+        self._spread(_covering([sampled for sample in samples for sampled in sample]))
         self._drop_accidents()
 
     def _gives(self, change: Change, row: int) -> bool:
         return change.site_of(*self.words[row], self._sounds) is not None
 
-    def _read(self, literal: Change, rows: list[int], readers: list[Reader]) -> None:
-        """Add the readings that most words of one literal change share."""
+    def _read(self, literal: Change, rows: list[int], readers: list[Reader]) -> list[_Sampled]:
+        """Add the readings that most words of one literal change share, judging by a sample."""
         sample = rows[:: -(-len(rows) // _SAMPLE)]
         readings = {row: readers[row].readings() for row in sample}
         uses = Counter(change for found in readings.values() for change in found)
@@ -57,15 +79,19 @@ class _Cell:
         for row in rows:
             found = readings.get(row, ())
             self.options[row] += [c for c in shared if c in found or self._gives(c, row)]
+        return [_Sampled(found, len(rows) / len(sample)) for found in readings.values()]
 
     def support(self) -> Counter[Change]:
         """How many rows each change could explain."""
         return Counter(change for changes in self.options for change in changes)
 
-    def _spread(self) -> None:
+    def _spread(self, estimates: dict[Change, float]) -> None:
         """Try the commonest changes on other words, whose alignment may have hidden them.
 
         Alone, bulak → bumulak looks like -mu- after bu, but it is -um- like all the rest.
+
+        Args:
+            estimates: More changes to try, with about how many words each would explain.
         """
         support = self.support()
         best = [max(map(support.__getitem__, changes)) for changes in self.options]
@@ -76,8 +102,11 @@ class _Cell:
             if support[change] == most
         }
         popular = sorted(leading, key=lambda change: (-support[change], change))[:_POPULAR]
+        sizes = estimates | {
+            change: support[change] for change in popular if change not in estimates
+        }
         for row, changes in enumerate(self.options):
-            rivals = [change for change in popular if support[change] > best[row]]
+            rivals = [c for c, size in sizes.items() if size > best[row] and c not in changes]
             changes += [change for change in rivals if self._gives(change, row)]
 
     def _drop_accidents(self) -> None:

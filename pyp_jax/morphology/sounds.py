@@ -13,6 +13,8 @@ from pyp_jax.phonology.features import Features
 from pyp_jax.phonology.notation import Notation, Word
 from pyp_jax.phonology.stress import PRIMARY, SECONDARY, stress_of, unstressed
 
+_ACCENTS_AND_LENGTH = str.maketrans("", "", "\u0300\u0301\u0302\u0304\u030cː")
+
 
 class Sounds:
     """The segments of a feature table. A coded word has one character for each segment.
@@ -75,6 +77,21 @@ class Sounds:
     def without_stress(self, word: str) -> str:
         """A coded word with no stress on any vowel."""
         return word.translate(self._unstressed) if self._unstressed else word
+
+    @cached_property
+    def _plain(self) -> dict[int, str]:
+        bare = {s: s.translate(_ACCENTS_AND_LENGTH) for s in self.code.decode(self.vowels)}
+        changed = [s for s, result in bare.items() if result != s and result in self._coded]
+        return {ord(self._coded[s]): self._coded[bare[s]] for s in changed}
+
+    @property
+    def has_marked_vowels(self) -> bool:
+        """Whether `plain` changes any vowel."""
+        return bool(self._plain)
+
+    def plain(self, word: str) -> str:
+        """A coded word with short, unaccented vowels, as far as the lexicon has those."""
+        return word.translate(self._plain) if self._plain else word
 
     def demoted(self, word: str, mark: str) -> str:
         """A coded word whose main stress has become the given mark, which may be empty."""

@@ -48,7 +48,8 @@ def held_out(
         )
     numbers = dict(zip(bases, rng.permutation(len(bases)).tolist(), strict=True))
     context = sorted(
-        {"cell"}.union(*(learner.condition for learner in named.values())) & lexicon.columns.keys()
+        {"cell"}.union(*(learner.attributes(lexicon) for learner in named.values()))
+        & lexicon.columns.keys()
     )
     right = defaultdict(set)
     for row in lexicon.content_order().tolist():

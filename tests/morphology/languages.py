@@ -64,6 +64,11 @@ LANGUAGES = {
     "foot reduplication": (long_stem, lambda w: w[:4] + w),
     "reduplication with a fixed vowel": (stem, lambda w: f"{w[0]}e{w}"),
     "reduplication that simplifies onsets": (cluster_stem, lambda w: w[0] + vowels(w)[0] + w),
+    "reduplication that shortens vowels": (
+        lambda rng: re.sub(f"([{V}])", rng.choice([r"\1", r"\1ː"]), long_stem(rng), count=1),
+        lambda w: w[:2] + w,
+    ),
+    "reduplication after a prefix": (lambda rng: "ma" + long_stem(rng), lambda w: w[:4] + w[2:]),
     "final reduplication": on(long_stem, f"([{C}][{V}][{C}]?)$", r"\1\1"),
     "echo word": (long_stem, lambda w: f"{w}vz{w[1:]}"),
     "infix after the first consonant": (cluster_stem, lambda w: f"{w[0]}um{w[1:]}"),

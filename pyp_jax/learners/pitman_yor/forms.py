@@ -130,7 +130,8 @@ class ClassForms:
     def _derived(self, candidates: Candidates) -> Shares:
         """The shares by the rules alone."""
         derivations = candidates.derivations
-        derivation, use = spread(*ranges_of(derivations.change, self._use_change))
+        change = self._analysis.attested_change[derivations.change]
+        derivation, use = spread(*ranges_of(change, self._use_change))
         candidate, label = derivations.candidate[derivation], self._use_label[use]
         group = number_rows(candidates.wug[candidate], label)[1]
         is_odd = (derivations.is_illegal | derivations.is_repaired)[derivation]
@@ -152,7 +153,7 @@ class ClassForms:
         is_backed = strength[best] > 0
         share = np.where(is_backed, strength[best] / totals.clip(1e-300), broad[best])
         # Where a rule picks one variant for the wug, the others are wrong.
-        family = number_rows(group[best], self._family[derivations.change[derivation[best]]])[1]
+        family = number_rows(group[best], self._family[change[derivation[best]]])[1]
         share *= np.where(~is_backed & _greatest(is_backed, family), UNMET, 1)
 
         def reasons(entries: Rows) -> list[str]:
