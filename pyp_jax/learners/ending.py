@@ -32,7 +32,7 @@ class EndingModel(EdgeModel):
         starts = np.flatnonzero(run_starts(found.step))
 
         def best(
-            hits: np.ndarray, scope: np.ndarray, unseen: np.ndarray | int = 1
+            hits: np.ndarray, scope: np.ndarray, unseen: np.ndarray | float = 1
         ) -> Float[np.ndarray, "steps samples"]:
             values = np.zeros((len(steps), hits.shape[1]))
             values[found.step[starts]] = np.maximum.reduceat(hits / (scope + unseen), starts)

@@ -225,10 +225,10 @@ def cell_lexicons(lexicon: Lexicon) -> dict[str, Lexicon]:
     return {cell: lexicon.take(some) if len(rows) > 1 else lexicon for cell, some in rows.items()}
 
 
-def shared_sequences(lexicon: Lexicon, options: Options) -> HeardSequences | None:
+def shared_sequences(lexicon: Lexicon, sounds: Sounds, options: Options) -> HeardSequences | None:
     """What the cells of a lexicon share. A lone cell's rules have seen all that it could tell."""
     is_shared = options.alignment == "parts" and len(set(lexicon.columns.get("cell", ()))) > 1
-    return HeardSequences(lexicon.coded_pairs()) if is_shared else None
+    return HeardSequences(lexicon.coded_pairs(), sounds) if is_shared else None
 
 
 def _find_questions(analyses: Sequence[Analysis], sounds: Sounds) -> None:
@@ -237,11 +237,12 @@ def _find_questions(analyses: Sequence[Analysis], sounds: Sounds) -> None:
         chosen = [(a, which) for a in analyses for which in a.questions if which in kinds]
         if not chosen:
             continue
-        changes, at_start = [], []
+        changes, at_start, is_inside = [], [], []
         for analysis, which in chosen:
             halves = [half_of(change, which) for change in analysis.changes]
             numbers = {half: number for number, half in enumerate(halves)}
             changes.append(np.array([numbers[half] for half in halves])[analysis.change])
+            is_inside.append(np.array([half.reshapes for half in halves])[analysis.change])
             is_prefix = np.array([half.focus.place == START for half in halves])
             at_start.append(which == FRONT or is_prefix[analysis.change].mean() > 0.5)
         cells = np.repeat(np.arange(len(chosen)), list(map(len, changes)))
@@ -251,6 +252,7 @@ def _find_questions(analyses: Sequence[Analysis], sounds: Sounds) -> None:
             np.concatenate(changes),
             np.concatenate([analysis.weights for analysis, _ in chosen]),
             np.array(at_start)[cells],
+            np.concatenate(is_inside),
         )
         for (analysis, which), questions in zip(chosen, found, strict=True):
             analysis.questions[which] = questions
@@ -282,7 +284,7 @@ def _analyse(lexicon: Lexicon, options: Options) -> dict[str, Analysis]:
         aligned = [[literal_pair(base, form, sounds) for base, form in some] for some in words]
     else:
         aligned = simplest_pairs(words, sounds)
-    analyses, paradigm = [], shared_sequences(lexicon, options)
+    analyses, paradigm = [], shared_sequences(lexicon, sounds, options)
     for cell, pairs in zip(cells.values(), aligned, strict=True):
         is_whole = options.alignment == "edges"
         halves = (WHOLE,) if is_whole else halves_needed([pair.change for pair in pairs])

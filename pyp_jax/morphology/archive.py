@@ -83,5 +83,5 @@ def from_json(text: str, lexicon: Lexicon) -> dict[str, Analysis]:
     """Undo `to_json`."""
     found, sounds = json.loads(text), Sounds(lexicon.features, lexicon.notation)
     cells = cell_lexicons(lexicon)
-    paradigm = shared_sequences(lexicon, Options(**next(iter(found.values()))["options"]))
+    paradigm = shared_sequences(lexicon, sounds, Options(**next(iter(found.values()))["options"]))
     return {cell: _restored(found[cell], words, sounds, paradigm) for cell, words in cells.items()}

@@ -59,6 +59,13 @@ class Change:
         return self.edits == (self.focus,) and not self.stress
 
     @cached_property
+    def reshapes(self) -> bool:
+        """Whether it is a template, or replaces something inside the word."""
+        inside = (edit for edit in self.edits if edit.place not in (START, END))
+        replaces = any(isinstance(edit, Replace) and edit.old for edit in inside)
+        return replaces or isinstance(self.edits[0], Template)
+
+    @cached_property
     def is_initial(self) -> bool:
         """Whether its focus is found from the start of the word."""
         landmark, number, _ = self.focus.place

@@ -14,9 +14,13 @@ from pyp_jax.morphology.questions import Harmony, Length, Question, StressOn
 from pyp_jax.morphology.text import Text
 from pyp_jax.runtime.arrays import number_rows
 
-_MOST_QUESTIONS = 3
-_LEAST_SHARE = 0.2  # Of the loss, that a question must remove.
-_LARGE, _LEAST_SHARE_OF_LARGE = 200, 0.08  # So many words can afford to be divided for less.
+_MOST_QUESTIONS = 5
+# The share of a cell's loss that a question must remove. A large cell can afford to be divided for
+# less, though not by vowels, which may only be telling which stem changes can apply. In a cell
+# like Arabic's, where changes reshape words, any sign of a word's shape is worth having.
+_LEAST_SHARE, _LEAST_SHARE_IF_LARGE, _LEAST_SHARE_IF_RESHAPING = 0.2, 0.08, 0.04
+_LARGE = 200  # Words.
+_RESHAPING = 1 / 3  # The share of words whose change replaces something inside them.
 _LEAST_GAIN = 8.0  # In nats: more than the luckiest of the idle questions would gain.
 _CELL_GAIN = 1.0  # In nats, for each cell that takes a question up.
 _MOST_VOWELS = 30
@@ -118,15 +122,25 @@ class _Search:
                     question, best = moved, worth
         return question
 
-    def best(self) -> Question:
-        """The question of most worth."""
+    def best(self) -> list[Question]:
+        """The question of most worth about vowels, and that about anything else; best first."""
         worths = {question: self.worth(question) for question in _questions(self._text)}
-        best = max(worths, key=worths.__getitem__)
-        if not isinstance(best, Harmony) or worths[best] < _LEAST_SHARE * self.before.sum() / 4:
-            return best
-        return max(
-            map(self.refined, (best, Harmony(best.no, best.yes, best.first))), key=self.worth
-        )
+        ranked = sorted(worths, key=lambda question: -worths[question])
+        found: list[Question] = [
+            next(question for question in ranked if not isinstance(question, Harmony))
+        ]
+        for best in [question for question in ranked if isinstance(question, Harmony)][:1]:
+            if worths[best] < _LEAST_SHARE_IF_RESHAPING * self.before.sum():
+                found.append(best)
+            else:
+                mirrored = Harmony(best.no, best.yes, best.first)
+                found.append(max(self.refined(best), self.refined(mirrored), key=self.worth))
+        return sorted(found, key=self.worth, reverse=True)
+
+    def is_decisive(self, question: Question, least: Float[np.ndarray, " cells"]) -> bool:
+        """Whether a question removes these shares of the loss of the cells that take it up."""
+        needed = (least * self.before)[self.gains(question) > _CELL_GAIN].sum()
+        return self.worth(question) >= max(_LEAST_GAIN, needed)
 
 
 def decisive_questions(
@@ -135,6 +149,7 @@ def decisive_questions(
     changes: Int[np.ndarray, " rows"],
     weights: Float[np.ndarray, " rows"],
     at_start: Bool[np.ndarray, " rows"],
+    is_inside: Bool[np.ndarray, " rows"],
 ) -> list[list[Question]]:
     """The questions that each cell's changes depend on. Cells pool their evidence for a question.
 
@@ -144,19 +159,29 @@ def decisive_questions(
         changes: The number of each row's change.
         weights: Each row's share of its word.
         at_start: Whether the changes of a row's cell are mostly at the start of words.
+        is_inside: Whether each row's change replaces something inside its word.
     """
     predictor = _Predictor(text, cells, changes, weights, at_start)
-    least = np.where(np.bincount(cells, weights) < _LARGE, _LEAST_SHARE, _LEAST_SHARE_OF_LARGE)
+    sizes = np.bincount(cells, weights)
+    is_reshaping = np.bincount(cells, weights * is_inside) >= _RESHAPING * sizes
+    least = np.where(is_reshaping, _LEAST_SHARE_IF_RESHAPING, _LEAST_SHARE_IF_LARGE)
+    least = np.where(sizes < _LARGE, _LEAST_SHARE, least)
+    least_of_vowels = np.where(is_reshaping, least, _LEAST_SHARE)
     found: list[list[Question]] = [[] for _ in range(cells.max() + 1)]
     for _ in range(_MOST_QUESTIONS):
         search = _Search(predictor, text)
         if search.before.sum() < _LEAST_GAIN:
             break
-        question = search.best()
-        gains = search.gains(question)
-        takers = gains > _CELL_GAIN
-        if search.worth(question) < max(_LEAST_GAIN, (least * search.before)[takers].sum()):
+        decisive = (
+            question
+            for question in search.best()
+            if search.is_decisive(
+                question, least_of_vowels if isinstance(question, Harmony) else least
+            )
+        )
+        if (question := next(decisive, None)) is None:
             break
+        takers = search.gains(question) > _CELL_GAIN
         predictor.divide(question.ask(text) & takers[cells])
         for cell in np.flatnonzero(takers):
             found[cell].append(question)

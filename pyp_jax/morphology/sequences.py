@@ -10,6 +10,9 @@ from functools import cached_property
 import numpy as np
 from jaxtyping import Float
 
+from pyp_jax.morphology.harmony import VowelHarmony
+from pyp_jax.morphology.sounds import Sounds
+
 _LENGTHS = 3, 4, 5
 _MOST_NOVELTY = 0.15  # The share of true forms with an unheard sequence, for that to be evidence.
 _UNHEARD = 0.3  # What is left of a score for each length at which the form has one.
@@ -28,10 +31,11 @@ def _added(base: str, form: str, length: int) -> list[str]:
 
 
 class HeardSequences:
-    """The sequences in some coded bases and forms."""
+    """The sequences in some coded bases and forms, and their vowel harmony."""
 
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, pairs: Iterable[tuple[str, str]], sounds: Sounds) -> None:
         self._pairs = sorted(set(pairs))
+        self._harmony = VowelHarmony(self._pairs, sounds)
 
     @cached_property
     def _telling(self) -> dict[int, set[str]]:
@@ -49,9 +53,11 @@ class HeardSequences:
     def plausibility(
         self, bases: Sequence[str], forms: Sequence[str]
     ) -> Float[np.ndarray, " forms"]:
-        """1 for a form that adds only heard sequences to its base, and less for any other."""
+        """1 for a form in harmony that adds only heard sequences to its base; less for others."""
         found = np.ones(len(forms))
         for row, (base, form) in enumerate(zip(bases, forms, strict=True)):
+            if self._harmony.is_broken(base, form):
+                found[row] *= _UNHEARD
             # A sequence that is unheard makes every longer one around it unheard too.
             for length, heard in reversed(self._telling.items()):
                 if heard.issuperset(_added(base, form, length)):

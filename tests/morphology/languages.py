@@ -25,7 +25,7 @@ def cluster_stem(rng):
 
 
 def root(rng):
-    return "{0}a{1}a{2}".format(*rng.sample(C, 3))
+    return "{}a{}a{}".format(*rng.sample(C, 3))
 
 
 def varied_root(rng):
