@@ -6,9 +6,9 @@ from experiments.pages import decimal, publish
 
 LEARNERS = {
     "mgl": pj.MinimalGeneralization(),
-    "mgl, maxent": pj.MinimalGeneralization(weighting="maxent", replicates=0),
-    "mgl-nonlocal": pj.NonLocalGeneralization(replicates=0),
-    "mgl-nonlocal, gla": pj.NonLocalGeneralization(weighting="gla", replicates=0),
+    "mgl, no tiers": pj.MinimalGeneralization(tiers=False),
+    "mgl-nonlocal, no tiers": pj.NonLocalGeneralization(tiers=False, replicates=0),
+    "the same by gla": pj.NonLocalGeneralization(tiers=False, weighting="gla", replicates=0),
 }
 SEEDS = range(100, 110)
 NEAR, FAR = (0, 1, 2), (3, 4, 5)
@@ -38,9 +38,9 @@ def main() -> None:
         "harmony",
         (_harmony(name, noise) for noise in (0, 0.05) for name in LANGUAGES),
     )
-    rules = pj.NonLocalGeneralization().fit(pj.read_lexicon("albright-hayes-2003")).rules()
+    rules = pj.NonLocalGeneralization(replicates=0).fit(pj.read_lexicon("albright-hayes-2003")).rules()
     print(f"{len(rules)} rules are found, and {rules['weight'].count()} kept.")
-    own = rules[rules["change"] == "ɪ → ʌ"]
+    own = rules[rules["change"] == "ˈɪ → ˈʌ at the last vowel"]
     shown = own[own["rule"].str.match(BYBEE_MODER) | (own["weight"] > 1)]
     publish(
         "nonlocal.md",

@@ -11,13 +11,13 @@ NAMES = "english", "sigmorphon-2021-deu", "sigmorphon-2021-nld", "german-plurals
 
 
 def _row(name: str, lexicon: pj.Lexicon) -> dict[str, str]:
-    model = pj.MinimalGeneralization().fit(lexicon)
+    model = pj.MinimalGeneralization(repairs="pooled").fit(lexicon)
     widest = model.rules(0).nlargest(1, "hits").iloc[0]
     repairs = (" → ".join(side.replace(" ", "") for side in repair) for repair in model.repairs)
     return {
         "lexicon": name,
         "repairs, in order": ", ".join(repairs) or "none",
-        "the rule with most hits": f"`{widest['rule']}`, {widest['hits']}/{widest['scope']}",
+        "the pooled rule with most hits": f"`{widest['rule']}`, {widest['hits']:.0f}/{widest['scope']:.0f}",
     }
 
 

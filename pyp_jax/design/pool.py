@@ -79,7 +79,7 @@ def _are_likely(candidates: Candidates) -> Bool[np.ndarray, " candidates"]:
     """
     analysis, derivations = candidates.analysis, candidates.derivations
     if analysis.options.repairs != "none":
-        is_shared = np.bincount(analysis.change)[derivations.change] > 1
+        is_shared = np.bincount(analysis.change)[analysis.attested_change[derivations.change]] > 1
         return candidates.has(is_shared & ~derivations.is_illegal)
     if _are_likely not in analysis.derived:
         options = analysis.options._replace(repairs="boundary")

@@ -68,6 +68,8 @@ class Analysis:
 
     @cached_property
     def _implied(self) -> tuple[dict[Change, Change], dict[Change, Change]]:
+        if self.options.alignment == "edges":
+            return {}, {}
         uses = Counter(pair.change for pair in self.pairs)
         return crossings(uses) if FRONT in self.questions else {}, bare_affixes(uses)
 
