@@ -1,6 +1,7 @@
-"""Rules, analogy, class sizes and phonotactics, weighed to predict what people accept."""
+"""Cues, rules and faithfulness, weighed to predict what people accept."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -10,13 +11,12 @@ import numpy as np
 from jaxtyping import Float
 from scipy.special import expit, ndtri
 
-from pyp_jax.learners.ending import Ending
-from pyp_jax.learners.gcm import GeneralizedContext
+from pyp_jax.learners.cues.learner import Cues
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.mgl import MinimalGeneralization
-from pyp_jax.learners.mgl_nonlocal import NonLocalGeneralization
 from pyp_jax.learners.model import INTERVAL, Model
 from pyp_jax.learners.partitions import arrays_of, joined_arrays
+from pyp_jax.learners.registry import learner_class
 from pyp_jax.learners.scoring import CellModel, Rows, Scores
 from pyp_jax.learners.sources import SOURCES, Engines, Opinions
 from pyp_jax.morphology.analysis import Analysis
@@ -30,12 +30,15 @@ DataSet = Literal[
     "sigmorphon-2021-eng",
     "sigmorphon-2021-deu",
     "sigmorphon-2021-nld",
+    "german-plurals",
+    "albright-2001-spa",
+    "becker-2011-tur",
+    "becker-2012-eng",
+    "hayes-2009-hun",
+    "hofmann-2025-eng",
+    "linzen-2013-rus",
     "cuskley-2015",
 ]
-ENGINES = {
-    kind.name: kind
-    for kind in (MinimalGeneralization, NonLocalGeneralization, Ending, GeneralizedContext)
-}
 _WEIGHTS = "sources", "weights", "covariance", "decisiveness", "seen"
 _NAMED_SOURCES = 3
 
@@ -46,7 +49,6 @@ def shipped() -> dict[str, Arrays]:
     stored = json.loads((files("pyp_jax") / "data/hybrid-weights.json").read_text("utf-8"))
     return {
         name: {key: np.array(value) for key, value in weights.items()}
-        | {"sources": np.array(list(SOURCES))}
         | {"seen": np.array([other for other in stored if other not in (name, "none")])}
         for name, weights in stored.items()
     }
@@ -106,17 +108,19 @@ class HybridModel(CellModel):
     def __init__(self, learner: Learner, analysis: Analysis, seed: int, arrays: Arrays) -> None:
         stored = json.loads(arrays["engines"].tobytes())
         models = {
-            name: ENGINES[name](**settings).build(analysis, seed, arrays_of(arrays, index))
+            name: learner_class(name)(**settings).build(analysis, seed, arrays_of(arrays, index))
             for index, (name, settings) in enumerate(stored.items())
         }
         learned = joined_arrays([model.arrays for model in models.values()])
         super().__init__(learner, analysis, seed, arrays | learned)
         self._engines = Engines(analysis, models)
 
-    def consult(self, candidates: Candidates) -> tuple[Opinions, Float[np.ndarray, "rows sources"]]:
-        """The engines' opinions, and the value of each of this model's sources."""
+    def consult(
+        self, candidates: Candidates, sources: Sequence[str] = ()
+    ) -> tuple[Opinions, Float[np.ndarray, "rows sources"]]:
+        """The engines' opinions, and the value of some sources: by default, this model's."""
         opinions = Opinions(self._engines, candidates)
-        columns = [SOURCES[name](opinions) for name in self.arrays["sources"].tolist()]
+        columns = [SOURCES[name](opinions) for name in sources or self.arrays["sources"].tolist()]
         return opinions, np.column_stack(columns)
 
     def score(self, candidates: Candidates) -> Scores:
@@ -147,14 +151,24 @@ class Hybrid(Learner):
 
     Attributes:
         leave_out: Use weights that were fitted without this set of judgements.
+        separate: Whether each value of the `condition` has a model of its own, and is no cue.
     """
 
     name: ClassVar[str] = "hybrid"
     leave_out: DataSet = "none"
+    separate: bool = False
+
+    @property
+    def split_by(self) -> tuple[str, ...]:
+        """See `Settings.split_by`."""
+        return self.condition if self.separate else ()
 
     def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
         """What each engine learns, with its settings and the weights, for a saved model to keep."""
-        engines = [kind(replicates=0) for kind in ENGINES.values()]
+        engines = [
+            Cues(condition=() if self.separate else self.condition),
+            MinimalGeneralization(replicates=0),
+        ]
         learned = joined_arrays([engine.learn(analysis, seed, {}) for engine in engines])
         settings = json_array({engine.name: asdict(engine) for engine in engines})
         return learned | {"engines": settings} | shipped()[self.leave_out]

@@ -30,6 +30,8 @@ def load(path: str | os.PathLike[str]) -> Model:
         arrays = {str(name): array.to_numpy() for name, array in tree["state"].data_vars.items()}
     name, seed = attributes["model"], int(attributes["seed"])
     lexicon, settings = Lexicon.from_json(lexicon_text), json.loads(attributes["settings"])
+    if name == "hybrid":
+        settings.setdefault("separate", True)  # As they all were, before there was `cues`.
     if is_version_1:
         saved = learner(name, version_1.settings(name, settings, lexicon))
         cells = analyse(lexicon, saved.options(lexicon))

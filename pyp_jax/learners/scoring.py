@@ -33,6 +33,7 @@ class Scores(NamedTuple):
         labels: The class of each chosen candidate.
         bounds: The ends of the 95% interval of each.
         reasons: Why each has its score.
+        chance: Each candidate's probability among them all, listed or not, if the model has one.
     """
 
     value: Float[np.ndarray, " candidates"]
@@ -40,6 +41,7 @@ class Scores(NamedTuple):
     labels: Callable[[Rows], list[str]]
     bounds: Callable[[Rows], Float[np.ndarray, "chosen 2"]]
     reasons: Callable[[Rows], list[str]]
+    chance: Float[np.ndarray, " candidates"] | None = None
 
 
 def interval(draws: Float[np.ndarray, "rows samples"]) -> Float[np.ndarray, "rows 2"]:

@@ -1,7 +1,6 @@
-"""The hybrid's weights as a NumPyro model of people's ratings and answers."""
+"""The hybrid's weights as a NumPyro model of one study's ratings or answers."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -17,8 +16,8 @@ _CHAINS, _WARMUP, _DRAWS = 4, 300, 500
 _INDEPENDENT_ANSWERS = 20
 
 
-class Study(NamedTuple):
-    """One set of judgements, with the candidates behind its items.
+class Judged(NamedTuple):
+    """Some judgements, with the candidates behind their items.
 
     Attributes:
         sources: Shape (candidates, sources).
@@ -39,7 +38,26 @@ class Study(NamedTuple):
     rated: bool
 
 
-def acceptability(studies: Sequence[Study], prior: Arrays) -> None:
+def item_acceptability(judged: Judged, log_odds: Any) -> jax.Array:
+    """Each item's score, from the log odds of the candidates."""
+    return jax.ops.segment_sum(jax.nn.sigmoid(log_odds), judged.item, len(judged.values))
+
+
+def answer_log_likelihoods(judged: Judged, log_propensity: Any) -> jax.Array:
+    """That of each item's answers, if a candidate's chance is proportional to its propensity."""
+    wugs = judged.wug.max() + 1
+    peaks = jax.ops.segment_max(jax.lax.stop_gradient(log_propensity), judged.wug, wugs)
+    propensity = jnp.exp(log_propensity - peaks[judged.wug])
+    shares = jax.ops.segment_sum(propensity, judged.item, len(judged.values))
+    shares /= jax.ops.segment_sum(propensity, judged.wug, wugs)[judged.item_wug]
+    chance = LAPSE / np.bincount(judged.item_wug)[judged.item_wug]
+    # The answers to one wug share its quirks, so they count for no more than a few.
+    answers = np.bincount(judged.item_wug, judged.values)[judged.item_wug]
+    counts = judged.values / (1 + answers / _INDEPENDENT_ANSWERS)
+    return counts * jnp.log((1 - LAPSE) * shares + chance)
+
+
+def acceptability(judged: Judged, prior: Arrays) -> None:
     """Ratings scatter around a form's acceptability, and answers follow a power of its odds."""
     weights = numpyro.sample(
         "weights", dist.MultivariateNormal(prior["weights"], prior["covariance"])
@@ -47,33 +65,18 @@ def acceptability(studies: Sequence[Study], prior: Arrays) -> None:
     decisiveness = numpyro.sample(
         "decisiveness", dist.LogNormal(np.log(prior["decisiveness"].item()), 0.5)
     )
-    for index, study in enumerate(studies):
-        log_odds, items = study.sources @ weights, len(study.values)
-        if study.rated:
-            if len(studies) > 1:
-                # Studies use their scales in their own ways, which the weights should not learn.
-                classes = study.item_class.max() + 1
-                shifts = numpyro.sample(f"shifts{index}", dist.Normal(0, 0.5).expand([classes]))
-                log_odds += shifts[study.item_class[study.item]]
-            expected = jax.ops.segment_sum(jax.nn.sigmoid(log_odds), study.item, items)
-            scatter = numpyro.sample(f"scatter{index}", dist.HalfNormal(0.3))
-            numpyro.sample(f"ratings{index}", dist.Normal(expected, scatter), obs=study.values)
-        else:
-            wugs = study.wug.max() + 1
-            peaks = jax.ops.segment_max(jax.lax.stop_gradient(log_odds), study.wug, wugs)
-            propensity = jnp.exp(decisiveness * (log_odds - peaks[study.wug]))
-            shares = jax.ops.segment_sum(propensity, study.item, items)
-            shares /= jax.ops.segment_sum(propensity, study.wug, wugs)[study.item_wug]
-            chance = LAPSE / np.bincount(study.item_wug)[study.item_wug]
-            # The answers to one wug share its quirks, so they count for no more than a few.
-            answers = np.bincount(study.item_wug, study.values)[study.item_wug]
-            counts = study.values / (1 + answers / _INDEPENDENT_ANSWERS)
-            numpyro.factor(f"answers{index}", counts @ jnp.log((1 - LAPSE) * shares + chance))
+    log_odds = judged.sources @ weights
+    if judged.rated:
+        scatter = numpyro.sample("scatter", dist.HalfNormal(0.3))
+        expected = item_acceptability(judged, log_odds)
+        numpyro.sample("ratings", dist.Normal(expected, scatter), obs=judged.values)
+    else:
+        numpyro.factor("answers", answer_log_likelihoods(judged, decisiveness * log_odds).sum())
 
 
-def sample_weights(studies: Sequence[Study], prior: Arrays, seed: int) -> Arrays:
+def sample_weights(judged: Judged, prior: Arrays, seed: int) -> Arrays:
     """NUTS's draws of the `weights` and the `decisiveness`, by chain."""
-    kernel = NUTS(lambda: acceptability(studies, prior), dense_mass=True)
+    kernel = NUTS(lambda: acceptability(judged, prior), dense_mass=True)
     mcmc = MCMC(
         kernel,
         num_warmup=_WARMUP,

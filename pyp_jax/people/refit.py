@@ -1,6 +1,7 @@
 """Fitting the hybrid's weights to people's judgements, and what each source then contributes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
@@ -12,7 +13,7 @@ from pyp_jax.learners.hybrid import Hybrid, HybridModel, blinded, reweighted, we
 from pyp_jax.learners.model import INTERVAL, Model, Query
 from pyp_jax.learners.partitions import Partitioned
 from pyp_jax.lexicon.wugs import Wug
-from pyp_jax.people.acceptability import Study, sample_weights, summarised
+from pyp_jax.people.acceptability import Judged, sample_weights, summarised
 from pyp_jax.people.judgements import OTHER_FORMS, Judgements
 from pyp_jax.people.studies import identity, read_study, wug_marks
 from pyp_jax.people.trials import trials_of
@@ -53,7 +54,7 @@ def _routes(model: Model, queries: list[Query]) -> list[tuple[HybridModel, list[
 
 
 def sources_of(
-    model: Model, trials: pd.DataFrame, wugs: list[Wug]
+    model: Model, trials: pd.DataFrame, wugs: list[Wug], sources: Sequence[str]
 ) -> dict[int, dict[str, np.ndarray]]:
     """By the number of a wug and the key of a form, listed or judged: the values of the sources."""
     owners, queries = [], []
@@ -68,7 +69,7 @@ def sources_of(
         for candidates, wanted in part.tables([queries[at] for at in positions]):
             if not len(candidates):
                 continue
-            opinions, values = part.consult(candidates)
+            opinions, values = part.consult(candidates, sources)
             listed, run_together = opinions.listed(), candidates.wugs.sounds.run_together
             for at, rows in wanted.items():
                 found, key = result[owners[positions[at]]], queries[positions[at]].given
@@ -77,8 +78,11 @@ def sources_of(
     return result
 
 
-def study_of(model: Model, judgements: Judgements) -> Study:
-    """The judged forms that a hybrid derives, and any that they compete with."""
+def judged_by(model: Model, judgements: Judgements, sources: Sequence[str] = ()) -> Judged:
+    """The judged forms that a hybrid derives, and any that they compete with.
+
+    The sources are the model's own, unless others are named.
+    """
     _, trials, options, wugs = trials_of(judgements, model.lexicon, model.learner.condition)
     trials = trials.join(options[["form", "class"]].assign(key=options["reading"]), on="option")
     by_item, rated = trials.groupby(["query", "key"]), judgements.task == "rating"
@@ -92,9 +96,9 @@ def study_of(model: Model, judgements: Judgements) -> Study:
         values = np.bincount(trials["item"], trials["value"])
 
     rows = [
-        (sources, number, query)
-        for query, found in sources_of(model, trials, wugs).items()
-        for key, sources in found.items()
+        (row, number, query)
+        for query, found in sources_of(model, trials, wugs, sources).items()
+        for key, row in found.items()
         for number in [numbers.get((query, key), numbers.get((query, OTHER_FORMS), len(items)))]
         if number < len(items) or judgements.task == "production"
     ]
@@ -108,10 +112,10 @@ def study_of(model: Model, judgements: Judgements) -> Study:
             lacking,
             len(items),
         )
-    sources, item, wug = map(np.array, zip(*rows, strict=True))
+    table, item, wug = map(np.array, zip(*rows, strict=True))
     renumbered = np.append(derived.cumsum() - 1, derived.sum())[item]
     classes = pd.factorize(items)[0][derived]
-    return Study(sources, renumbered, wug, values[derived], queries[derived], classes, rated)
+    return Judged(table, renumbered, wug, values[derived], queries[derived], classes, rated)
 
 
 def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit:
@@ -126,13 +130,13 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
         raise InputError(f"Only hybrid has weights to fit to judgements, not {model.learner.name}.")
     judgements = read_study(judgements).judgements
     model = blinded(model, identity(judgements))
-    study, before = study_of(model, judgements), weights_of(model)
+    study, before = judged_by(model, judgements), weights_of(model)
     names = before["sources"].tolist()
     spreads = np.append(1.0, np.full(len(names) - 1, _BETWEEN_STUDIES))
     log.info("Fitting the weights to %s ...", judgements.name)
     prior = {name: before[name] for name in ("weights", "decisiveness")}
     prior["covariance"] = before["covariance"] + np.diag(spreads**2)
-    posterior = sample_weights([study], prior, seed)
+    posterior = sample_weights(study, prior, seed)
     draws, fitted = posterior["weights"], summarised(posterior)
     if complaint(*(figures := r_hat_and_ess(draws))):
         log.warning("The weights have NOT converged: R-hat is %.3f and the ESS %.0f.", *figures)

@@ -22,10 +22,10 @@ def model():
 
 
 def planted(model):
-    """Weights that care for endings and not rivals, and every candidate's log odds under them."""
+    """Weights that care for rules more than cues, and every candidate's log odds under them."""
     weights = model.arrays["weights"].copy()
     names = model.arrays["sources"].tolist()
-    weights[[names.index("ending"), names.index("rival")]] = 0.4, 0
+    weights[[names.index("confidence"), names.index("cues")]] = 0.7, 0.1
     table = propose(model.analysis, [read_wug(wug, model.lexicon)[0] for wug in WUGS])
     opinions, sources = model.consult(table)
     rows = [
@@ -43,7 +43,7 @@ def test_refitting_to_ratings_recovers_planted_weights(model, tmp_path):
     summary = result.summary
     assert (abs(summary["weight"] - weights) < summary["high"] - summary["low"]).all()
     assert summary["share"].sum() == pytest.approx(1)
-    assert summary.set_index("source")["share"].idxmax() == "ending"
+    assert summary.set_index("source")["share"].idxmax() == "confidence"
     result.model.save(tmp_path / "model.nc")
     assert pj.load(tmp_path / "model.nc").predict("splink").equals(result.model.predict("splink"))
     assert not result.model.predict("splink").equals(model.predict("splink"))
@@ -63,6 +63,7 @@ def test_refitting_to_productions_fits_them_better(model):
 
 
 def test_a_given_form_is_scored_if_a_known_change_derives_it(model):
+    assert {"kwɛd", "boʊz"} <= set(model.predict(["queed", "bize"])["form"])
     assert not {"splɔŋk", "splɪŋkd", "splɪŋkəd"} & set(model.predict("splink")["form"])
     forms = ["/splɪŋkt/", "/splɪŋkd/", "/wɛnt/"]
     usual, unlisted, unrelated = model.predict(pd.DataFrame({"wug": "splink", "form": forms}))[

@@ -1,6 +1,6 @@
 """Scoring a table of candidates by their cues."""
 
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -101,7 +101,7 @@ class CuesModel(GrammarModel):
     """What `Cues.fit` returns."""
 
     @cached_property
-    def _attested(self) -> list[Int[np.ndarray, " rows"]]:
+    def precedents(self) -> list[Int[np.ndarray, " rows"]]:
         """For each half, the `_settings` of the lexicon's words."""
         rows = np.flatnonzero(self.analysis.weights)
         return [
@@ -110,57 +110,76 @@ class CuesModel(GrammarModel):
         ]
 
     def score(self, candidates: Candidates) -> Scores:
-        """Each form's probability: that of its derivations, whose halves' harmonies add up."""
-        derivations, wugs = candidates.derivations, self.wugs(candidates)
-        form, wug = derivations.candidate, candidates.wug[derivations.candidate]
-        harmony, is_backed, halves = np.zeros(len(form)), np.ones(len(form), bool), []
-        for grammar, attested in zip(self.grammars, self._attested, strict=True):
+        """See `CellModel.score`."""
+        found = Verdicts(self, candidates)
+        return Scores(
+            found.value, found.listed, found.labels, found.bounds, found.reasons, found.chance
+        )
+
+
+class Verdicts:
+    """A model's view of a table. A derivation's harmony is the sum of those of its halves.
+
+    Attributes:
+        chance: Each candidate's probability among all that changes give its wug.
+        listed: Whether it is shown without being asked for.
+        value: Its probability among the listed ones; for any other, as if it were listed too.
+    """
+
+    def __init__(self, model: CuesModel, candidates: Candidates) -> None:
+        self._model, self._candidates, self._wugs = model, candidates, model.wugs(candidates)
+        derivations, self._halves = candidates.derivations, []
+        form = derivations.candidate
+        harmony, has_precedent = np.zeros(len(form)), np.ones(len(form), bool)
+        for grammar, precedents in zip(model.grammars, model.precedents, strict=True):
             steps = candidates.steps_of(grammar.reader.half)
-            sites = steps.wug, steps.change, steps.position
-            choices, step = Choices(wugs, *sites), steps.of_derivation
+            sites, step = (steps.wug, steps.change, steps.position), steps.of_derivation
+            choices = Choices(self._wugs, *sites)
             options = grammar.options(choices)
             harmony += grammar.harmonies(choices, options)[step]
-            is_backed &= np.isin(_settings(grammar.reader, wugs.text, *sites), attested)[step]
-            halves.append((options, step))
-        odds = probabilities(harmony, wug).clip(1e-200)
+            settings = _settings(grammar.reader, candidates.wugs, *sites)
+            has_precedent &= np.isin(settings, precedents)[step]
+            self._halves.append((options, step))
+        odds = probabilities(harmony, candidates.wug[form]).clip(1e-200)
         odds[derivations.is_illegal] *= ILLEGAL
         # Phonology picks the variant, and the variant's own record scores it.
         odds[derivations.is_repaired & candidates.has(~derivations.is_repaired)[form]] = 0
-        value = np.bincount(form, odds).astype(float)
-        listed = _listed(candidates, value, is_backed)
-        # A form that is not listed gets the share that it would have if it were.
-        value /= over_runs(np.add, value * listed, candidates.wug) + value * ~listed
-        leading = candidates.best(odds)
+        self._odds, self._leading = odds, candidates.best(odds)
+        totals = np.bincount(form, odds)
+        self.chance = chance = totals / over_runs(np.add, totals, candidates.wug)
+        self.listed = listed = _listed(candidates, chance, has_precedent)
+        self.value = chance / (
+            over_runs(np.add, chance * listed, candidates.wug) + chance * ~listed
+        )
 
-        @cache
-        def gradients(chosen: bytes) -> list[Functions]:
-            """For each half, the log odds of some forms as functions of its weights."""
-            mixtures, words = contrasts(
-                form, wug, odds, odds * listed[form], np.frombuffer(chosen, int)
-            )
-            return [
-                functions(grammar, options, mixtures @ one_hot(step, len(options.word)), words)
-                for grammar, (options, step) in zip(self.grammars, halves, strict=True)
-            ]
+    def _gradients(self, rows: Rows) -> list[Functions]:
+        """For each half, the log odds of some forms as functions of its weights."""
+        form, odds = self._candidates.derivations.candidate, self._odds
+        wug = self._candidates.wug[form]
+        mixtures, words = contrasts(form, wug, odds, odds * self.listed[form], rows)
+        return [
+            functions(grammar, options, mixtures @ one_hot(step, len(options.word)), words)
+            for grammar, (options, step) in zip(self._model.grammars, self._halves, strict=True)
+        ]
 
-        def labels(rows: Rows) -> list[str]:
-            changes = derivations.change[leading[rows]].tolist()
-            return list(map(self.analysis.class_of_change.__getitem__, changes))
+    def labels(self, rows: Rows) -> list[str]:
+        """See `Scores`."""
+        changes = self._candidates.derivations.change[self._leading[rows]].tolist()
+        return list(map(self._model.analysis.class_of_change.__getitem__, changes))
 
-        def bounds(rows: Rows) -> Float[np.ndarray, "chosen 2"]:
-            parts = map(Posterior.variances, self.posteriors, gradients(rows.tobytes()))
-            return chance_bounds(value[rows], np.sum(list(parts), 0))
+    def bounds(self, rows: Rows) -> Float[np.ndarray, "chosen 2"]:
+        """See `Scores`."""
+        variances = map(Posterior.variances, self._model.posteriors, self._gradients(rows))
+        return chance_bounds(self.value[rows], np.sum(list(variances), 0))
 
-        def reasons(rows: Rows) -> list[str]:
-            texts = [
-                explain(wugs, options, step[leading[rows]], gradient)
-                for explain, (options, step), gradient in zip(
-                    self.explainers, halves, gradients(rows.tobytes()), strict=True
-                )
-            ]
-            return joined_reasons(candidates, leading[rows], texts)
-
-        return Scores(value, listed, labels, bounds, reasons)
+    def reasons(self, rows: Rows) -> list[str]:
+        """See `Scores`."""
+        halves = zip(self._model.explainers, self._halves, self._gradients(rows), strict=True)
+        texts = [
+            explain(self._wugs, options, step[self._leading[rows]], gradient)
+            for explain, (options, step), gradient in halves
+        ]
+        return joined_reasons(self._candidates, self._leading[rows], texts)
 
 
 def _listed(
