@@ -58,3 +58,11 @@ def test_a_sweep_here_and_on_dask(verbs, tmp_path, monkeypatch):
     with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         results = pj.sweep(spec, scheduler=cluster.scheduler_address)
     assert results["score"].equals(pj.load_sweep(tmp_path / "out")["score"])
+
+
+def test_a_study_is_designed_simulated_and_analysed():
+    lexicon = pj.read_lexicon("english").take(range(400))
+    items = pj.design(8, ["ending"], lexicon, pool=300)
+    model = pj.Ending().fit(lexicon)
+    trials = pj.simulate_trials(items["wug"].unique().tolist(), 6, model)
+    assert pj.compare([model], trials).summary["elpd"].notna().all()
