@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import pyp_jax as pj
-from benchmarks.harness import COMMAND, finish, run, seconds, start
+from benchmarks.harness import COMMAND, finish, run, start
 from pyp_jax.design.nonce import new_words
 from pyp_jax.design.real_words import RealWords
 from pyp_jax.learners.baselines.phonotactics import Phonotactics
@@ -32,11 +32,17 @@ PATTERNS, EACH = 100, 10
 _FIRST_LETTER = 0x4E00  # Wuggy takes a printable character for each segment.
 
 
+def _time_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def _timed(options: str) -> dict[str, str]:
     command = [*COMMAND, "design", "--items", 60, "--pool", 100_000, *options.split()]
     with tempfile.TemporaryDirectory() as cache:
-        took = seconds(lambda: run(command, cache))
-    return {"options": f"`{options}`" if options else "none", "time": f"{took:.0f} s"}
+        before = _time_of_children()
+        run(command, cache)
+        took = _time_of_children() - before
+    return {"options": f"`{options}`" if options else "none", "CPU time": f"{took:.0f} s"}
 
 
 def _letters(coded: str) -> str:

@@ -98,7 +98,6 @@ def main() -> None:
         drawn = [random_items(models, lexicon, seed) for seed in range(RANDOM_SETS)]
         chosen = [pj.design(ITEMS, models, contrast=True, seed=seed) for seed in range(SETS)]
         rows += [{"lexicon": language, **compared(drawn, chosen, task)} for task in NOISES]
-        print(*rows[-2:], sep="\n", flush=True)
     publish("design.md", "contrast", rows)
 
 
