@@ -38,7 +38,9 @@ def main() -> None:
         "harmony",
         (_harmony(name, noise) for noise in (0, 0.05) for name in LANGUAGES),
     )
-    rules = pj.NonLocalGeneralization(replicates=0).fit(pj.read_lexicon("albright-hayes-2003")).rules()
+    rules = (
+        pj.NonLocalGeneralization(replicates=0).fit(pj.read_lexicon("albright-hayes-2003")).rules()
+    )
     print(f"{len(rules)} rules are found, and {rules['weight'].count()} kept.")
     own = rules[rules["change"] == "ˈɪ → ˈʌ at the last vowel"]
     shown = own[own["rule"].str.match(BYBEE_MODER) | (own["weight"] > 1)]

@@ -94,7 +94,7 @@ def _are_likely(candidates: Candidates) -> Bool[np.ndarray, " candidates"]:
 def _table(part: CellModel, queries: Sequence[Query], positions: np.ndarray) -> pd.DataFrame:
     """A row for each candidate of some wugs."""
     analysis = part.analysis
-    candidates = propose(analysis, [queries[at].word for at in positions])
+    candidates = part.propose([(queries[at].word, queries[at].values) for at in positions])
     if not len(candidates):
         return pd.DataFrame()
     scores, derivations = part.score(candidates), candidates.derivations

@@ -14,7 +14,7 @@ from pyp_jax.phonology.notation import Word
 
 # Work is counted in candidates, not timed, so that a seed gives the same items on any machine.
 _BUDGET = 2_000_000
-_QUICK = ("cues", "hybrid", "mgl", "mgl-nonlocal", "ending", "tolerance", "cues", "pyp-frequency")
+_QUICK = ("cues", "hybrid", "mgl", "mgl-nonlocal", "ending", "tolerance", "pyp-frequency")
 _SLOW = 200  # What any other model adds for each word.
 _SAMPLE, _LONGEST_ENDING = 100, 5
 

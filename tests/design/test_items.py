@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import pyp_jax as pj
 from pyp_jax.design import screening
 from pyp_jax.design.real_words import RealWords, count_neighbours
+from pyp_jax.learners.registry import MODELS
 from pyp_jax.lexicon.english import pronounce, pronounce_past
 from pyp_jax.phonology.english_words import is_english_word
 
@@ -47,7 +48,7 @@ def table(pairs, write="".join):
 
 def assert_scores_are_the_models(items, model):
     asked = items.drop(columns=["class", "condition", "neighbours", "wordlikeness"])
-    predicted = model.predict(asked.drop(columns=["mgl", "gcm", "ending"], errors="ignore"))
+    predicted = model.predict(asked.drop(columns=list(MODELS), errors="ignore"))
     both = items.merge(predicted, on=["wug", "form"])
     assert len(both) == len(items)
     np.testing.assert_allclose(both[model.learner.name], both["score"], rtol=1e-4, atol=1e-9)
@@ -133,11 +134,14 @@ def test_new_words_keep_vowel_harmony():
     assert not items["wug"].str.contains("[aou].*[eiy]|[eiy].*[aou]").any()
 
 
-def test_cells_and_attributes_are_given_with_each_wug():
+@pytest.mark.parametrize("name", ["ending", "cues", "hybrid"])
+def test_cells_and_attributes_are_given_with_each_wug(name):
     plural = table(nouns()).assign(cell="N;PL")
     plural["gender"] = np.where(plural["base"].str[-1].isin(list("ptkm")), "f", "m")
     genitive = plural.assign(form=plural["base"] + "s", cell="N;GEN;SG")
-    model = pj.Ending(condition=("gender",)).fit(pj.read_lexicon(pd.concat([genitive, plural])))
+    model = pj.learner(name, {"condition": "gender"}).fit(
+        pj.read_lexicon(pd.concat([genitive, plural]))
+    )
     items = pj.design(12, model, pool=500)
     assert set(items["cell"]) == {"N;PL"}
     assert (items["gender"] == np.where(items["wug"].str[-1].isin(list("ptkm")), "f", "m")).all()
