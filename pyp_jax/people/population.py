@@ -67,7 +67,7 @@ def population(ratings: Pool, answers: Pool, is_used: Bool[jax.Array, " studies"
     # Participants use only a part of a rating scale, and favour whole classes of forms.
     judged, study = ratings
     reach = 0.6 * jnp.exp(_normal("reach", 0.4, studies))[study]
-    levels = 0.5 + _normal("levels", 0.15, judged.item_class.max() + 1)[judged.item_class]
+    levels = 0.5 + _normal("levels", 0.3, judged.item_class.max() + 1)[judged.item_class]
     expected = levels + reach * (item_acceptability(judged, log_odds(ratings)) - 0.5)
     scatter = 0.1 * jnp.exp(_normal("scatter", 1, studies))[study]
     numpyro.factor(

@@ -24,7 +24,7 @@ from pyp_jax.learners.cues.words import Words
 from pyp_jax.learners.partitions import arrays_of
 from pyp_jax.learners.scoring import CellModel, Rows, Scores
 from pyp_jax.learners.settings import Settings
-from pyp_jax.learners.support import ILLEGAL, joined_reasons
+from pyp_jax.learners.support import ILLEGAL, UNMET, joined_reasons
 from pyp_jax.morphology.candidates import Candidates
 from pyp_jax.morphology.halves import answer_groups
 from pyp_jax.morphology.places import END
@@ -131,16 +131,20 @@ class Verdicts:
         derivations, self._halves = candidates.derivations, []
         form = derivations.candidate
         harmony, has_precedent = np.zeros(len(form)), np.ones(len(form), bool)
+        unmet = np.log(UNMET * model.analysis.shares[derivations.change].clip(1e-9))
         for grammar, precedents in zip(model.grammars, model.precedents, strict=True):
             steps = candidates.steps_of(grammar.reader.half)
             sites, step = (steps.wug, steps.change, steps.position), steps.of_derivation
             choices = Choices(self._wugs, *sites)
             options = grammar.options(choices)
-            harmony += grammar.harmonies(choices, options)[step]
+            harmony += np.where(
+                step >= 0, np.append(grammar.harmonies(choices, options), 0)[step], unmet
+            )
             settings = _settings(grammar.reader, candidates.wugs, *sites)
-            has_precedent &= np.isin(settings, precedents)[step]
+            has_precedent &= np.append(np.isin(settings, precedents), False)[step]
             self._halves.append((options, step))
         odds = probabilities(harmony, candidates.wug[form]).clip(1e-200)
+        odds *= candidates.plausibility[form]
         odds[derivations.is_illegal] *= ILLEGAL
         # Phonology picks the variant, and the variant's own record scores it.
         odds[derivations.is_repaired & candidates.has(~derivations.is_repaired)[form]] = 0
@@ -175,10 +179,10 @@ class Verdicts:
     def reasons(self, rows: Rows) -> list[str]:
         """See `Scores`."""
         halves = zip(self._model.explainers, self._halves, self._gradients(rows), strict=True)
-        texts = [
-            explain(self._wugs, options, step[self._leading[rows]], gradient)
-            for explain, (options, step), gradient in halves
-        ]
+        texts = []
+        for explain, (options, step), gradient in halves:
+            change = np.append(options.change, -1)[step[self._leading[rows]]]
+            texts.append(explain(self._wugs, options, self._candidates.wug[rows], change, gradient))
         return joined_reasons(self._candidates, self._leading[rows], texts)
 
 

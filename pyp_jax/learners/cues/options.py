@@ -51,6 +51,6 @@ def probabilities(
 
 
 def one_hot(numbers: Int[np.ndarray, " rows"], size: int) -> csr_array:
-    """A table with a 1 in one column of each row."""
-    rows = len(numbers)
-    return csr_array((np.ones(rows), numbers, np.arange(rows + 1)), (rows, size))
+    """A table with a 1 in the given column of each row, or nowhere if that is -1."""
+    rows = np.flatnonzero(numbers >= 0)
+    return csr_array((np.ones(len(rows)), (rows, numbers[rows])), (len(numbers), size))

@@ -153,15 +153,15 @@ class Reasons:
         self,
         wugs: Words,
         options: Options,
-        chosen: Int[np.ndarray, " rows"],
+        word: Int[np.ndarray, " rows"],
+        change: Int[np.ndarray, " rows"],
         contrast: Functions,
     ) -> list[str]:
-        """For some options: like which words each is, and what counted most for and against it."""
-        word, change = options.word[chosen], options.change[chosen]
+        """For some wugs' changes: like which words each is, and what counted for and against."""
         describe, (keys, holders) = Describer(self._grammar, wugs), self._index
         effects = self._effects(options, word, contrast)
         starts, counts = ranges_of(self._keys(describe.slots, word, change), keys)
-        effects[:, 0], rows = 0, np.arange(len(chosen))[:, None]
+        effects[:, 0], rows = 0, np.arange(len(word))[:, None]
         order = np.argsort(-effects, 1, kind="stable")
         # The examples share the strongest context that any word with the change has.
         shared = order[rows[:, 0], (counts[rows, order] > 0).argmax(1)][:, None]

@@ -40,7 +40,8 @@ class TableauModel(GrammarModel):
             self.score(candidates)
         derivations = candidates.derivations
         commonest = candidates.best(self.analysis.shares[derivations.change])
-        changes = np.append(derivations.change[commonest], -1)
+        known = self.analysis.halves_of_changes(self.teacher.halves[0])[:, 0]
+        changes = np.append(known[derivations.change[commonest]], -1)
         found = [
             candidates.matching(w, queries[at].given)
             for w, at in zip(word.tolist(), order, strict=True)
@@ -73,7 +74,9 @@ class TableauModel(GrammarModel):
             columns += chance_bounds(chance, self.posteriors[0].variances(gradient)).T.tolist()
             reasons = self._violated(choices)
             if grammar.reader.word_views:
-                cues = self.explainers[0](choices.words, options, every, gradient)
+                cues = self.explainers[0](
+                    choices.words, options, choices.word, choices.change, gradient
+                )
                 reasons = list(map("; ".join, zip(reasons, cues, strict=True)))
             columns.append(reasons)
         answers = list(map(Answer, *columns))
