@@ -1,7 +1,7 @@
 """Check this machine's devices against its CPU, then time the paper's grid on them.
 
-It needs only JAX, NumPyro, Flax, optax, xarray and pandas. If PyTorch is there and sees a GPU,
-cuDNN's LSTMs are timed too.
+It needs only JAX, NumPyro, arviz-stats, Flax, optax, xarray and pandas. If PyTorch is there and
+sees a GPU, cuDNN's LSTMs are timed too.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import numpy as np
 import pyp_jax as pj
 from benchmarks.harness import row, seconds
 from experiments.pages import markdown
-from experiments.paper_runs import SEEDS, SIZES
+from experiments.paper_runs import PAPER, SEEDS, SIZES
 from pyp_jax.learners.learner import Fit, prepare_many
 from pyp_jax.learners.pitman_yor.lstms import network_inputs, padded_words
 from pyp_jax.lm.network import FormModel
@@ -66,7 +66,7 @@ def main() -> None:
         return
     jax.clear_caches()
     words = [(lexicon.sample(tokens, seed), seed) for tokens in SIZES[::-1] for seed in SEEDS]
-    learner = pj.PitmanYor(ensemble="none", likelihood="per-symbol")
+    learner = pj.learner("pyp", PAPER)
     fits, prepared = [Fit(learner, *heard) for heard in words], []
     training = seconds(lambda: prepared.extend(prepare_many(fits)))
     with ThreadPoolExecutor() as threads:

@@ -34,7 +34,7 @@ def main() -> None:
         )
         memory = run([*COMMAND, "wug", "splink", "--tokens", 10**6], str(Path(cache, "empty")))
         rows = [
-            row("first `wug splink`", f"{first:.1f} s"),
+            row("first `wug splink`", f"{first:.1f} s", baseline, first / jax, at_most=11),
             row("the same again", f"{again:.2f} s", baseline, again / jax, at_most=3),
             row("a different wug", f"{other:.2f} s", baseline, other / jax, at_most=3),
             row("`--help`", f"{usage:.2f} s", baseline, usage / jax, at_most=1),

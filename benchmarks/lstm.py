@@ -23,7 +23,9 @@ def _first_fit(lexicon: pj.Lexicon) -> tuple[float, float]:
         )
     )
     jax.clear_caches()
-    whole = seconds(lambda: pj.PitmanYor().fit(lexicon).predict("splink"))
+    whole = seconds(
+        lambda: pj.PitmanYor(ensemble="none", likelihood="whole").fit(lexicon).predict("splink")
+    )
     total, reached = 0.0, 0.0
     for began, ended in sorted(spans):  # Spans nest, so each moment is counted once.
         total, reached = total + max(0, ended - max(began, reached)), max(reached, ended)

@@ -10,7 +10,7 @@ import xarray as xr
 import pyp_jax as pj
 from benchmarks.harness import COMMAND, finish, row, run, seconds, start
 from benchmarks.sampler import SEATING, baseline, english_corpus
-from experiments.paper_runs import SEEDS, SIZES
+from experiments.paper_runs import PAPER, SEEDS, SIZES
 
 
 def _sweep(workers: int, **grid: list) -> tuple[float, xr.Dataset]:
@@ -18,7 +18,8 @@ def _sweep(workers: int, **grid: list) -> tuple[float, xr.Dataset]:
     with tempfile.TemporaryDirectory() as folder:
         spec = Path(folder, "spec.toml")
         lines = (f"{key} = {json.dumps(values)}" for key, values in grid.items())
-        spec.write_text("\n".join(['wugs = ["splink", "plal"]', "[grid]", *lines]))
+        paper = [f"{key} = {json.dumps(value)}" for key, value in PAPER.items()]
+        spec.write_text("\n".join(['wugs = ["splink", "plal"]', *paper, "[grid]", *lines]))
         elapsed = seconds(
             lambda: run([*COMMAND, "sweep", spec, "-o", folder, "--workers", workers], folder)
         )

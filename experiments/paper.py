@@ -12,13 +12,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpyro.diagnostics import split_gelman_rubin
 
 import pyp_jax as pj
 from experiments import paper_figures, paper_runs, tutorial
 from experiments.pages import DOCS, publish
 from experiments.paper_measures import GROUPS, TYPES, by_type, figure, irregular, item_fit, margin
-from experiments.paper_runs import LEXICONS, SIZES
+from experiments.paper_runs import SIZES
+from pyp_jax.lexicon.wugs import read_wug
+from pyp_jax.pyp.convergence import r_hat_and_ess
 
 Finding = tuple[str, bool]
 REGULAR, ENDS = {"class": "Regular"}, (SIZES[0], SIZES[-1])
@@ -32,9 +33,9 @@ def _discount(results: xr.Dataset) -> Finding:
     """It holds if both are within .05 of the paper's."""
     ends = [results["discount"].sel(tokens=tokens) for tokens in ENDS]
     near = all(
-        abs(own.mean() - paper) <= 0.05 for own, paper in zip(ends, (0.90, 0.45), strict=True)
+        abs(end.mean() - paper) <= 0.05 for end, paper in zip(ends, (0.90, 0.45), strict=True)
     )
-    return " and ".join(figure(own, 3) for own in ends), near
+    return " and ".join(figure(end, 3) for end in ends), near
 
 
 def _arrival(traces: pd.DataFrame) -> dict[int, float]:
@@ -50,10 +51,9 @@ def _arrival(traces: pd.DataFrame) -> dict[int, float]:
 
 
 def _r_hat(traces: pd.DataFrame, first: int, last: int) -> float:
-    own = traces[traces["sweep"].between(first, last)]
-    return float(
-        split_gelman_rubin(own.pivot(index="chain", columns="sweep", values="discount").to_numpy())
-    )
+    kept = traces[traces["sweep"].between(first, last)]
+    draws = kept.pivot(index="chain", columns="sweep", values="discount").to_numpy()
+    return r_hat_and_ess(draws[..., None])[0]
 
 
 def _convergence(traces: pd.DataFrame) -> Finding:
@@ -79,7 +79,7 @@ def _follows_types(results: xr.Dataset) -> Finding:
     return f"distance {near} from types, {far} from tokens; Regular {growth}", bool(holds)
 
 
-def _preference(table: pd.DataFrame, per_symbol: bool = False) -> dict[str, xr.DataArray]:
+def _preference(table: pd.DataFrame, per_symbol: bool) -> dict[str, xr.DataArray]:
     """For each model and seed, the mean log probability of own less other forms."""
     scores = table["log_base"] / (table["length"] + 1 if per_symbol else 1)
     means = scores.groupby([table[k] for k in ("trained", "tested", "seed")]).mean().to_xarray()
@@ -96,9 +96,9 @@ def _ratio(logs: xr.DataArray) -> str:
     return f"{mean:{style}} [{low:{style}}, {high:{style}}]"
 
 
-def _discrimination(table: pd.DataFrame) -> Finding:
+def _discrimination(table: pd.DataFrame, per_symbol: bool) -> Finding:
     """It holds if each model prefers its own class, and the Vowel Change model more so."""
-    regular, vowel = _preference(table).values()
+    regular, vowel = _preference(table, per_symbol).values()
     return f"{_ratio(regular)} and {_ratio(vowel)}", bool(0 < regular.mean() < vowel.mean())
 
 
@@ -122,12 +122,13 @@ def _sample_size(results: xr.Dataset) -> Finding:
     )
 
 
-def _form_probability(results: xr.Dataset) -> Finding:
+def _form_probability(results: xr.Dataset, per_symbol: bool) -> Finding:
     """Both in log units, from the smallest sample to the largest."""
-    form, prior = (
-        results["log_base"].sel(REGULAR).mean("nonce"),
-        results["class_prior"].sel(REGULAR),
-    )
+    form, prior = results["log_base"].sel(REGULAR), results["class_prior"].sel(REGULAR)
+    if per_symbol:
+        english, wugs = pj.read_lexicon("english"), form["nonce"].to_numpy()
+        form = form / xr.DataArray([len(read_wug(w, english)[0]) + 1 for w in wugs], dims="nonce")
+    form = form.mean("nonce")
     form, odds = (
         v.sel(tokens=ENDS[1]) - v.sel(tokens=ENDS[0]) for v in (form, np.log(prior / (1 - prior)))
     )
@@ -135,74 +136,62 @@ def _form_probability(results: xr.Dataset) -> Finding:
     return text, bool(-odds.mean() / 2 < form.mean() < 0)
 
 
-def _claims(
-    full: xr.Dataset, frequency: xr.Dataset, traces: pd.DataFrame, forms: pd.DataFrame
-) -> Iterator[dict]:
-    claims = [
-        ("1", "a is about .90 at 100 tokens and .45 at 1M: frequency only", _discount, frequency),
-        ("1", "the same, full model", _discount, full),
-        (
-            "2",
-            "the sampler converges in about 30 sweeps (ours: 100 to 1M tokens)",
-            _convergence,
-            traces,
-        ),
-        ("3", "P(c) follows types, not tokens; Regular grows", _follows_types, full),
-        ("4", "own class over the other: Regular 1.5, Vowel Change 2.9", _discrimination, forms),
-        ("5", "P(irregular) is I > IR > R at every size", _ordering, full),
-        ("6", "smaller samples are more irregular, for every type", _sample_size, full),
-        ("7", "P(f | Regular) falls, far less than P(c) moves", _form_probability, full),
+def _sampler_claims(frequency: xr.Dataset, paper: xr.Dataset, traces: pd.DataFrame) -> list[dict]:
+    claims = {
+        "1": ("frequency only, a is about .90 at 100 tokens and .45 at 1M", _discount(frequency)),
+        "2": ("the sampler converges in about 30 sweeps", _convergence(traces)),
+        "3": ("P(c) follows types, not tokens; Regular grows", _follows_types(paper)),
+    }
+    return [
+        {"": n, "the paper": text, "ours": _verdict(found)} for n, (text, found) in claims.items()
     ]
-    for number, claim, check, source in claims:
-        found = {"": number, "the paper": claim}
-        for name in LEXICONS:
-            own = (
-                source[source["lexicon"] == name]
-                if isinstance(source, pd.DataFrame)
-                else source.sel(lexicon=name)
-            )
-            found[name] = _verdict(check(own))
-        yield found
 
 
-def _by_size(full: xr.Dataset, traces: pd.DataFrame) -> Iterator[dict]:
-    for (name, tokens), own in traces.groupby(["lexicon", "tokens"]):
-        cell = full.sel(lexicon=name, tokens=tokens)
+def _form_claims(models: dict[str, xr.Dataset], forms: pd.DataFrame) -> Iterator[dict]:
+    readings = {"per symbol": True, "whole word": False}
+    claims = {
+        ("4", "own class over the other: Regular 1.5, Vowel Change 2.9"): {
+            name: _discrimination(forms, per_symbol) for name, per_symbol in readings.items()
+        },
+        ("5", "P(irregular) is I > IR > R at every size"): {
+            name: _ordering(results) for name, results in models.items()
+        },
+        ("6", "smaller samples are more irregular, for every type"): {
+            name: _sample_size(results) for name, results in models.items()
+        },
+        ("7", "P(f | Regular) falls, far less than P(c) moves"): {
+            name: _form_probability(models[name], per_symbol)
+            for name, per_symbol in readings.items()
+        },
+    }
+    for (number, claim), findings in claims.items():
+        verdicts = {name: _verdict(finding) for name, finding in findings.items()}
+        yield {"": number, "the paper": claim, **verdicts}
+
+
+def _by_size(paper: xr.Dataset, traces: pd.DataFrame) -> Iterator[dict]:
+    for tokens, chains in traces.groupby("tokens"):
+        runs = paper.sel(tokens=tokens)
         yield {
-            "lexicon": name,
             "tokens": f"{tokens:,}",
-            "worst R-hat": f"{float(cell['r_hat'].max()):.3f}",
-            "least ESS": f"{float(cell['ess'].min()):,.0f}",
-            "`seating` R-hat, sweeps 1-30": f"{_r_hat(own, 1, 30):.2f}",
-            "sweeps 31-100": f"{_r_hat(own, 31, 100):.2f}",
+            "worst R-hat": f"{float(runs['r_hat'].max()):.3f}",
+            "least ESS": f"{float(runs['ess'].min()):,.0f}",
+            "`seating` R-hat, sweeps 1-30": f"{_r_hat(chains, 1, 30):.2f}",
+            "sweeps 31-100": f"{_r_hat(chains, 31, 100):.2f}",
         }
 
 
-def _items(full: xr.Dataset) -> Iterator[dict]:
-    fits = {group: item_fit(full, group) for group in GROUPS}
-    for name in LEXICONS:
+def _items(models: dict[str, xr.Dataset]) -> Iterator[dict]:
+    for name, results in models.items():
+        fits = {group: item_fit(results, group) for group in GROUPS}
         for tokens in SIZES:
-            found = {"lexicon": name, "tokens": f"{tokens:,}"}
+            found = {"model": name, "tokens": f"{tokens:,}"}
             for group, (correlation, error) in fits.items():
-                best = error.sel(lexicon=name).mean("seed").idxmin("tokens") == tokens
-                own = figure(error.sel(lexicon=name, tokens=tokens))
-                found[f"r, {group}"] = figure(correlation.sel(lexicon=name, tokens=tokens))
-                found[f"error, {group}"] = f"**{own}**" if best else own
+                is_best = error.mean("seed").idxmin("tokens") == tokens
+                text = figure(error.sel(tokens=tokens))
+                found[f"r, {group}"] = figure(correlation.sel(tokens=tokens))
+                found[f"error, {group}"] = f"**{text}**" if is_best else text
             yield found
-
-
-def _variants(sweeps: dict[str, xr.Dataset]) -> Iterator[dict]:
-    like = {key: sweeps["short-fine-tuning"][key] for key in ("tokens", "seed")}
-    variants = {
-        "defaults": sweeps["full"].sel(lexicon="english", **like),
-        "PyTorch's RMSProp": sweeps["pytorch-optimiser"],
-        "5 epochs of fine-tuning": sweeps["short-fine-tuning"],
-    }
-    for name, own in variants.items():
-        discount = figure(own["discount"].sel(tokens=ENDS[1]), 3)
-        checks = {"5": _ordering, "6": _sample_size, "7": _form_probability}
-        found = {f"claim {number}": _verdict(check(own)) for number, check in checks.items()}
-        yield {"training": name, "a at 1M": discount, **found}
 
 
 def _priors(results: xr.Dataset) -> Iterator[dict]:
@@ -214,28 +203,15 @@ def _priors(results: xr.Dataset) -> Iterator[dict]:
     settings = [(b, 0.1) for b in results["concentration"].to_numpy()]
     settings += [(1.0, alpha) for alpha in results["class_smoothing"].to_numpy() if alpha != 0.1]
     for b, alpha in settings:
-        own = {
+        means = {
             name: v.sel(concentration=b, class_smoothing=alpha).mean("seed")
             for name, v in values.items()
         }
         yield {
             "b": f"{b:g}",
             "alpha": f"{alpha:g}",
-            **{k: " and ".join(f"{x:.3f}" for x in v.to_numpy()) for k, v in own.items()},
+            **{k: " and ".join(f"{x:.3f}" for x in v.to_numpy()) for k, v in means.items()},
         }
-
-
-def _lengths(forms: pd.DataFrame) -> Iterator[dict]:
-    for name, own in forms.groupby("lexicon"):
-        lengths = own.groupby("tested")["length"].mean()
-        for trained, logs in _preference(own, per_symbol=True).items():
-            yield {
-                "lexicon": name,
-                "class": trained,
-                "types trained on": f"{own.loc[own['trained'] == trained, 'types'].mean():.0f}",
-                "segments in its test forms": f"{lengths[trained]:.1f}",
-                "own over other, per symbol": _ratio(logs),
-            }
 
 
 def main(folder: Path) -> None:
@@ -244,15 +220,17 @@ def main(folder: Path) -> None:
     sweeps = {name: paper_runs.sweep(name, folder) for name in paper_runs.SWEEPS}
     traces = paper_runs.kept(folder / "seating.csv", paper_runs.seating_traces)
     forms = paper_runs.kept(folder / "discrimination.csv", paper_runs.class_discrimination)
-    full = sweeps["full"]
-    publish("paper.md", "claims", _claims(full, sweeps["frequency"], traces, forms))
-    publish("paper.md", "lengths", _lengths(forms))
-    publish("paper.md", "variants", _variants(sweeps))
-    publish("paper.md", "convergence", _by_size(full, traces))
-    publish("paper.md", "items", _items(full))
+    paper, whole = (sweeps["paper"].sel(likelihood=name) for name in ("per-symbol", "whole"))
+    shown = {"per symbol": paper, "default": sweeps["default"]}
+    models = {"per symbol": paper, "whole word": whole, **shown}
+    publish("paper.md", "sampler", _sampler_claims(sweeps["frequency"], paper, traces))
+    publish("paper.md", "claims", _form_claims(models, forms))
+    publish("paper.md", "convergence", _by_size(paper, traces))
+    publish("paper.md", "items", _items(shown))
     publish("paper.md", "priors", _priors(sweeps["priors"]))
-    pj.save_figure(paper_figures.class_shares(full), DOCS / "figures/class-shares.png")
-    pj.save_figure(paper_figures.irregular_answers(full), DOCS / "figures/irregular-answers.png")
+    panels = {"The default model": sweeps["default"], "The paper's model, per symbol": paper}
+    pj.save_figure(paper_figures.class_shares(paper), DOCS / "figures/class-shares.png")
+    pj.save_figure(paper_figures.irregular_answers(panels), DOCS / "figures/irregular-answers.png")
     pj.save_figure(paper_figures.seating_traces(traces), DOCS / "figures/seating-traces.png")
     if (sample := Path(os.environ.get("PYP_JAX_DATA", ""), "mgl/celex200/CELEXTop200.in")).exists():
         tutorial.main(sample)

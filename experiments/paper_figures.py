@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 
 import pyp_jax as pj
 from experiments.paper_measures import GROUPS, TYPES, by_type, margin, people
-from experiments.paper_runs import LEXICONS, SIZES
+from experiments.paper_runs import SIZES
 
 COLOURS, WIDTH = [f"C{number}" for number in range(8)], 7
+_NAMES = {"I": "an irregular (I)", "IR": "both (IR)", "R": "a regular (R)"}
 _TICKS = ["100", "1k", "10k", "100k", "1M"]
 
 
@@ -23,38 +24,34 @@ def _line(axes: Axes, values: xr.DataArray, colour: str, **style: object) -> Non
 @pj.styled
 def class_shares(results: xr.Dataset) -> Figure:
     """Figure 2: each class's share of the tokens and of the types, and the inferred P(c)."""
-    figure = Figure(figsize=(WIDTH, 4.2))
-    grid = figure.subplots(len(LEXICONS), 3, sharex=True, sharey=True)
-    shown = {"token_share": "tokens", "type_share": "types", "class_prior": "P(c)"}
-    order = results["class_prior"].mean(["lexicon", "tokens", "seed"]).to_series().nlargest(8).index
-    for row, lexicon in zip(grid, LEXICONS, strict=True):
-        for axes, (variable, title) in zip(row, shown.items(), strict=True):
-            shares, below = (
-                results[variable].sel(lexicon=lexicon).mean("seed"),
-                np.zeros(len(SIZES)),
-            )
-            for name, colour in zip(order, COLOURS, strict=True):
-                own = shares.sel({"class": name}).to_numpy()
-                axes.bar(_TICKS, own, bottom=below, color=colour, label=name)
-                below += own
-            axes.set(title=f"{lexicon}: {title}", ylim=(0.5, 1))
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside right center", reverse=True)
+    figure = Figure(figsize=(WIDTH, 2.5))
+    panels = figure.subplots(1, 3, sharex=True, sharey=True)
+    shown = {"token_share": "Tokens", "type_share": "Types", "class_prior": "P(c)"}
+    order = results["class_prior"].mean(["tokens", "seed"]).to_series().nlargest(8).index
+    for axes, (variable, title) in zip(panels, shown.items(), strict=True):
+        shares, below = results[variable].mean("seed"), np.zeros(len(SIZES))
+        for name, colour in zip(order, COLOURS, strict=True):
+            heights = shares.sel({"class": name}).to_numpy()
+            axes.bar(_TICKS, heights, bottom=below, color=colour, label=name)
+            below += heights
+        axes.set(title=title, ylim=(0.5, 1))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center", reverse=True)
     figure.supxlabel("tokens heard", fontsize=8)
-    figure.supylabel("cumulative share (the lower half is all Regular)", fontsize=8)
+    panels[0].set_ylabel("cumulative share (from one half)")
     return figure
 
 
 @pj.styled
-def irregular_answers(results: xr.Dataset) -> Figure:
+def irregular_answers(panels: dict[str, xr.Dataset]) -> Figure:
     """Figure 3: P(irregular) by type of verb and sample size, beside people's rates."""
-    figure = Figure(figsize=(WIDTH, 2.7))
+    figure = Figure(figsize=(WIDTH, 3.1))
     *models, human = figure.subplots(1, 3, sharey=True, width_ratios=[2, 2, 1])
-    rates, model = people().groupby("type").mean(), by_type(results)
+    rates = people().groupby("type").mean()
     for kind, colour, marker in zip(TYPES, COLOURS, "os^", strict=False):
-        for axes, lexicon in zip(models, LEXICONS, strict=True):
-            _line(axes, model.sel(lexicon=lexicon, type=kind), colour, marker=marker, label=kind)
+        for axes, (title, results) in zip(models, panels.items(), strict=True):
+            _line(axes, by_type(results).sel(type=kind), colour, marker=marker, label=_NAMES[kind])
             axes.set(
-                title=f"Model: {lexicon}",
+                title=title,
                 xlabel="tokens heard",
                 xticks=range(len(SIZES)),
                 xticklabels=_TICKS,
@@ -69,7 +66,12 @@ def irregular_answers(results: xr.Dataset) -> Figure:
         )
     human.set(title="People", xlim=(-0.4, 1.4))
     models[0].set(ylabel="P(irregular)", ylim=(0, None))
-    figure.legend(*models[0].get_legend_handles_labels(), title="verbs", loc="outside right center")
+    figure.legend(
+        *models[0].get_legend_handles_labels(),
+        title="nonce verbs near",
+        loc="outside lower center",
+        ncols=3,
+    )
     return figure
 
 
@@ -77,13 +79,12 @@ def irregular_answers(results: xr.Dataset) -> Figure:
 def seating_traces(traces: pd.DataFrame) -> Figure:
     """The discount in the paper's own sampler, against the posterior's 95% interval."""
     figure = Figure(figsize=(WIDTH, 1.9))
-    english = traces[traces["lexicon"] == LEXICONS[0]]
-    for axes, tick, (_, own) in zip(
-        figure.subplots(1, len(SIZES)), _TICKS, english.groupby("tokens"), strict=True
+    for axes, tick, (_, chains) in zip(
+        figure.subplots(1, len(SIZES)), _TICKS, traces.groupby("tokens"), strict=True
     ):
-        mean, sd = own[["mean", "sd"]].iloc[0]
+        mean, sd = chains[["mean", "sd"]].iloc[0]
         axes.axhspan(mean - 1.96 * sd, mean + 1.96 * sd, color="0.85", linewidth=0)
-        axes.plot(own.pivot(index="sweep", columns="chain", values="discount"), linewidth=0.8)
+        axes.plot(chains.pivot(index="sweep", columns="chain", values="discount"), linewidth=0.8)
         axes.set_title(f"{tick} tokens")
     figure.supxlabel("sweep", fontsize=8)
     figure.supylabel("discount", fontsize=8)

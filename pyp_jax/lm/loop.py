@@ -1,8 +1,8 @@
 """A loop that stops at each batch's own length, and that `jax.grad` can still go through.
 
-JAX differentiates only loops of a fixed length, which costs either padding or a compiled program
-for each length (`benchmarks/lstm.py` times both). Only the order of the reverse pass is written
-here. Every derivative is JAX's, so the step can be any function.
+JAX differentiates only loops of a fixed length, whose padding `benchmarks/compiler.py` times.
+Only the order of the reverse pass is written here. Every derivative is JAX's, so the step can be
+any function.
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ import optax
 
 from pyp_jax.mgl.tableaux import NOISE, Tableaux
 from pyp_jax.runtime.arrays import run_starts
-from pyp_jax.runtime.devices import padded_size
+from pyp_jax.runtime.devices import padded_size, serial
 
 _STEPS, _FURTHER_STEPS = 400, 80  # For the lexicon, and from its weights to a sample's.
 _LEAST_WEIGHT = 0.01
@@ -174,7 +174,9 @@ def gradual_learning(
     keys = np.random.default_rng(seed).integers(1 << 32, size=(counts.shape[1], 2), dtype=np.uint32)
     lessons = max(epochs * int(counts[:, 0].sum()), _LEAST_LESSONS * epochs // 50)
     start = _padded((_TOP_RANK * standing).astype(np.float32), 512, -np.inf)
-    found = _learn_gradually(start, keys, at_most.T, lessons, rules, derivations, winners)
+    with serial():
+        typed = jax.random.wrap_key_data(jnp.asarray(keys), impl="threefry2x32")
+        found = _learn_gradually(start, typed, at_most.T, lessons, rules, derivations, winners)
     ranks = np.array(found, float).T
     top = ranks[rules, 0].max(1)[words]
     heard = np.bincount(rule, ranks[rule, 0] > top - _DOMINATED, len(standing))

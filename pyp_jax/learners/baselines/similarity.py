@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from pyp_jax.runtime.devices import padded_size
+from pyp_jax.runtime.devices import padded_size, serial_device
 
 if TYPE_CHECKING:
     from jaxtyping import Array, Bool, Float, Int
@@ -85,7 +85,8 @@ class EditDistance:
 
     def __init__(self, words: Sequence[str], gap: float) -> None:
         self._size, self._gap = len(words), np.float32(gap)
-        self._blocks = [(at, jax.device_put(rest)) for at, *rest in _blocks(words, _WORDS_AT_ONCE)]
+        self._device, blocks = serial_device(), _blocks(words, _WORDS_AT_ONCE)
+        self._blocks = [(at, jax.device_put(rest, self._device)) for at, *rest in blocks]
 
     def __call__(
         self, wugs: Sequence[str], costs: Float[np.ndarray, "wug_segments segments"]
@@ -94,8 +95,8 @@ class EditDistance:
         costs = np.pad(costs.astype(np.float32), ((0, 0), (0, -costs.shape[1] % 64)))
         result = np.empty((len(wugs), self._size))
         for rows, codes, lengths in _blocks(wugs, _WUGS_AT_ONCE):
-            own = jax.device_put((costs[codes].transpose(0, 2, 1), lengths))
-            parts = [_distances(*own, *words, self._gap) for _, words in self._blocks]
+            batch = jax.device_put((costs[codes].transpose(0, 2, 1), lengths), self._device)
+            parts = [_distances(*batch, *words, self._gap) for _, words in self._blocks]
             columns = np.concatenate([at for at, _ in self._blocks])
             result[np.ix_(rows, columns)] = np.vstack(parts).T
         return result

@@ -12,7 +12,7 @@ BRIEF = {"units": 64, "learning_rate": 5e-3, "anneal": True, "finetune_epochs": 
 PAPER = {"units": 128, "learning_rate": 1e-3, "anneal": False, "finetune_epochs": 50, "budget": 0}
 """What the other ensembles train: the paper's network, and Keras's where the paper is silent."""
 
-_LEAST_SIZE = 3200
+_LEAST_SIZE = 1000
 
 
 def _by_ensemble(low: float = 0, high: float = 1) -> Any:
@@ -60,7 +60,7 @@ class LSTMSettings:
         patience: Epochs without improvement before pre-training stops.
         finetune_epochs: The most epochs on each class's bases.
         budget: Pre-training stops after this many words for each type of the lexicon, which
-            counts as at least 3,200 types, and each fine-tuning after half as many. 0 for no limit.
+            counts as at least 1,000 types, and each fine-tuning after half as many. 0 for no limit.
     """
 
     ensemble: Literal["folds", "none", "snapshots", "seeds"] = "folds"
