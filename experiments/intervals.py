@@ -12,7 +12,7 @@ from experiments.pages import decimal, publish
 from pyp_jax.learners.learner import Learner
 
 MODELS = ("mgl", "mgl-nonlocal", "gcm", "tolerance", "ending")
-REFITS = 12
+REFITS = 20
 ONSETS = ("spl", "bɹ", "z", "kw", "ɡl", "ʃ")
 RIMES = ("ɪŋ", "ɪŋk", "it", "id", "aɪnd", "aɪz", "oʊ", "ɛt", "ɛnd", "ip")
 

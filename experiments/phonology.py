@@ -17,7 +17,7 @@ def _row(name: str, lexicon: pj.Lexicon) -> dict[str, str]:
     return {
         "lexicon": name,
         "repairs, in order": ", ".join(repairs) or "none",
-        "the pooled rule with most hits": f"`{widest['rule']}`, {widest['hits']:.0f}/{widest['scope']:.0f}",
+        "the pooled rule with most hits": "`{rule}`, {hits:.0f}/{scope:.0f}".format_map(widest),
     }
 
 

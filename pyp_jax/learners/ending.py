@@ -13,7 +13,6 @@ from pyp_jax.learners.settings import number
 from pyp_jax.learners.support import Support, record
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.morphology.candidates import Steps
-from pyp_jax.runtime.arrays import run_starts
 from pyp_jax.runtime.cache import Arrays
 
 _UNSEEN_SITE = 0.1  # What is left of a change's record at a site that no ending vouches for.
@@ -29,17 +28,8 @@ class EndingModel(EdgeModel):
         """Each step's best hits / (scope + 1) over its wug's edges."""
         edges = self.edges[index]
         found = edges.neighbourhoods(steps)
-        starts = np.flatnonzero(run_starts(found.step))
-
-        def best(
-            hits: np.ndarray, scope: np.ndarray, unseen: np.ndarray | float = 1
-        ) -> Float[np.ndarray, "steps samples"]:
-            values = np.zeros((len(steps), hits.shape[1]))
-            values[found.step[starts]] = np.maximum.reduceat(hits / (scope + unseen), starts)
-            return values
-
         hits, scope = edges.count(steps, found, self.analysis.weights[:, None])
-        value = best(hits, scope)[:, 0]
+        value = found.best(hits / (scope + 1), len(steps))[:, 0]
 
         def reasons(chosen: Rows) -> list[str]:
             is_best = (hits / (scope + 1))[:, 0] == value[found.step]
@@ -55,7 +45,8 @@ class EndingModel(EdgeModel):
         def draws() -> Float[np.ndarray, "steps samples"]:
             # The one unseen exception varies too, or words that all agree would leave no doubt.
             unseen = np.random.default_rng(self.seed).exponential(size=self.resamplings.shape[1])
-            return best(*edges.count(steps, found, self.resamplings), unseen)
+            right, size = edges.count(steps, found, self.resamplings)
+            return found.best(right / (size + unseen), len(steps))
 
         return Support(value, record(steps) * _UNSEEN_SITE, draws, reasons)
 
@@ -67,12 +58,10 @@ class Ending(Learner):
     Prefixes are scored by literal beginnings. There are no features.
 
     Attributes:
-        phonology: As for every learner, but off by default.
         replicates: Bootstrap samples of the lexicon, for the intervals; 0 for none.
     """
 
     name: ClassVar[str] = "ending"
-    phonology: bool = False
     replicates: int = number(100, 0, 10_000)
 
     def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> EndingModel:

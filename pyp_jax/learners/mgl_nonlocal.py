@@ -28,9 +28,13 @@ class NonLocalGeneralization(RuleLearner):
     trials: int = number(240, 3, 5000)
     beam: int = number(40, 1, 1000)
 
+    def effort(self) -> tuple[int, ...]:
+        """See `RuleLearner.effort`."""
+        return self.rounds, self.trials, self.beam
+
     def learn(self, analysis: Analysis, seed: int, prepared: Arrays) -> Arrays:
         """Search on from the local rules, then prune and weigh."""
-        return learn_weighted(self, analysis, seed, self.rounds, self.trials, self.beam)
+        return learn_weighted(self, analysis, seed)
 
     def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> WeightedRulesModel:
         """See `Learner.build`."""

@@ -95,12 +95,10 @@ class Tolerance(Learner):
     is categorical. Where there is none, the wug follows the words that end most like it.
 
     Attributes:
-        phonology: As for every learner, but off by default.
         replicates: Bootstrap samples of the lexicon, for the intervals; 0 for none.
     """
 
     name: ClassVar[str] = "tolerance"
-    phonology: bool = False
     replicates: int = number(100, 0, 10_000)
 
     def build(self, analysis: Analysis, seed: int, arrays: Arrays) -> ToleranceModel:

@@ -161,6 +161,9 @@ def decisive_questions(
         at_start: Whether the changes of a row's cell are mostly at the start of words.
         is_inside: Whether each row's change replaces something inside its word.
     """
+    # A repeated row would predict itself, and so make any question look good.
+    bases = np.unique(text.words, return_inverse=True)[1]
+    weights = weights * np.isin(np.arange(len(text)), number_rows(cells, bases, changes)[0])
     predictor = _Predictor(text, cells, changes, weights, at_start)
     sizes = np.bincount(cells, weights)
     is_reshaping = np.bincount(cells, weights * is_inside) >= _RESHAPING * sizes

@@ -50,7 +50,7 @@ def test_gcm_is_the_share_of_summed_similarity(verbs):
 
 
 def test_ending_takes_the_best_literal_ending(verbs):
-    model = pj.Ending().fit(pj.read_lexicon(verbs))
+    model = pj.Ending(phonology=False).fit(pj.read_lexicon(verbs))
     found = model.predict("blɔk").set_index("form")["score"]
     assert found[["blɔkt", "blɔkd"]].tolist() == [2 / 3, 5 / 19]
 

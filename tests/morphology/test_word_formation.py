@@ -137,7 +137,7 @@ def test_cells_share_the_sequences_that_they_have_heard():
         (b + "k", b + "k" + ("nut" if i % 3 else "ut"), "V;Q") for i, b in enumerate(bases[:30])
     ]
     wug = {"wug": bases[-1] + "l", "cell": "V;Q"}
-    model = pj.Ending(phonology=True).fit(lexicon_of(rows, "cell"))
+    model = pj.Ending().fit(lexicon_of(rows, "cell"))
     assert model.predict(wug)["form"][0] == f"{bases[-1]}lut"
 
 

@@ -36,6 +36,14 @@ class Neighbourhoods(NamedTuple):
         """The chosen rows."""
         return Neighbourhoods(*(column[chosen] for column in self))
 
+    def best(
+        self, values: Float[np.ndarray, "edges samples"], steps: int
+    ) -> Float[np.ndarray, "steps samples"]:
+        """The greatest value of each step, or 0 if it has none."""
+        found, starts = np.zeros((steps, values.shape[1])), np.flatnonzero(run_starts(self.step))
+        found[self.step[starts]] = np.maximum.reduceat(values, starts)
+        return found
+
 
 def _running_sums(weights: Float[np.ndarray, "rows samples"]) -> np.ndarray:
     return np.pad(weights, ((1, 0), (0, 0))).cumsum(0)

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 from jaxtyping import Float, Int
 
-from pyp_jax.learners.baselines.edges import Edges
+from pyp_jax.learners.baselines.edges import Edges, Neighbourhoods
 from pyp_jax.learners.rules.local import LocalRules, Strengths
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.support import UNBACKED, Support, record
@@ -76,14 +76,12 @@ class BestRule:
     def _edges(self) -> Edges:
         return Edges(self.book.analysis, self.book.half)
 
-    def _broad(self, steps: Steps) -> Float[np.ndarray, " steps"]:
-        """Where no rule fits: the best record of the change at an edge that the wug shares."""
-        found = self._edges.neighbourhoods(steps)
-        found = found.take(found.depth > 0)
-        hits, scope = self._edges.count(steps, found, self.book.analysis.weights[:, None])
-        broad = UNBACKED * record(steps)
-        np.maximum.at(broad, found.step, _BY_EDGE * (hits / (scope + 1))[:, 0])
-        return broad
+    def _broad(
+        self, steps: Steps, found: Neighbourhoods, weights: Float[np.ndarray, "rows samples"]
+    ) -> Float[np.ndarray, "steps samples"]:
+        """Where no rule fits: the change's best record at an edge that the wug shares, or 0."""
+        hits, scope = self._edges.count(steps, found, weights)
+        return _BY_EDGE * found.best(hits / (scope + 1), len(steps))
 
     def _invented(self, steps: Steps) -> dict[int, tuple[float, float, float, str]]:
         """By step: the confidence, hits, scope and notation of a better rule made with the wug."""
@@ -106,7 +104,9 @@ class BestRule:
         value, rule = (column[:, 0] for column in self.best(steps, self._whole))
         invented = self._invented(steps) if self._wug_time else {}
         value[list(invented)] = [confidence for confidence, *_ in invented.values()]
-        broad = self._broad(steps)
+        found = self._edges.neighbourhoods(steps)
+        found = found.take(found.depth > 0)
+        by_edge = self._broad(steps, found, self.book.analysis.weights[:, None])[:, 0]
 
         def draws() -> Float[np.ndarray, "steps samples"]:
             samples = resamplings().shape[1]
@@ -122,7 +122,8 @@ class BestRule:
             for step, counts in alone.items():
                 shifts = _shifts(*counts, grammar.levels.confidence, samples)
                 drawn[step] = (value[step] + shifts).clip(0, 1)
-            return drawn
+            lacking = found.take((drawn == 0).any(1)[found.step])
+            return np.where(drawn > 0, drawn, self._broad(steps, lacking, resamplings()))
 
         def reasons(chosen: Rows) -> list[str]:
             ordinary = chosen[~np.isin(chosen, list(invented))]
@@ -132,4 +133,4 @@ class BestRule:
                 found[step] = f"learned from the wug itself ({notation}; {hits:.0f}/{scope:.0f})"
             return [found[step] for step in chosen.tolist()]
 
-        return Support(value, broad, draws, reasons)
+        return Support(value, np.maximum(by_edge, UNBACKED * record(steps)), draws, reasons)

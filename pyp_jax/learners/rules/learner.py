@@ -69,6 +69,10 @@ class RuleLearner(Learner):
             self.pooled_by(analysis, index),
         )
 
+    def effort(self) -> tuple[int, ...]:
+        """The rounds, trials and beam of the search for non-local rules, if there is one."""
+        return ()
+
     def grammar(self, training: Training) -> Grammar:
         """The local rules from which weighted ones start."""
         return Grammar(training, doppelgangers=True)

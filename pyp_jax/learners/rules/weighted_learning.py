@@ -1,5 +1,6 @@
 """Learning weighted rules: from local rules, through a search, to pruning and weighting."""
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from jaxtyping import Int
 from pyp_jax.learners.partitions import joined_arrays
 from pyp_jax.learners.rules.learner import RuleLearner
 from pyp_jax.learners.rules.local import LocalRules
-from pyp_jax.learners.rules.weighted import COLUMNS, inventory_of
+from pyp_jax.learners.rules.weighted_book import COLUMNS, inventory_of
 from pyp_jax.mgl.patterns import ONE, SLOTS, Inventory, Patterns, Sides
 from pyp_jax.mgl.tableaux import Tableaux, tableaux
 from pyp_jax.morphology.analysis import Analysis
@@ -20,13 +21,14 @@ from pyp_jax.morphology.repairs import settling
 from pyp_jax.morphology.text import Text
 from pyp_jax.runtime.arrays import distinct, run_starts
 from pyp_jax.runtime.cache import Arrays, stage
-from pyp_jax.runtime.progress import log
+from pyp_jax.runtime.progress import log, progress
 
 if TYPE_CHECKING:
-    from pyp_jax.mgl.search import Effort, Found
+    from pyp_jax.mgl.search import Found
 
 _EXAMPLES, _FAMILIAR = 3, 200  # Words that are listed for a rule, and that reasons choose from.
 _MOST_STARTING_WORDS = 10_000
+_SEARCHES = 8  # Among which the bootstrap samples are shared.
 _TELLING = 30  # The local rules of each change that start the search for being informative.
 
 
@@ -87,12 +89,12 @@ def _one_row_of_each_word(analysis: Analysis, seed: int) -> Int[np.ndarray, " wo
 
 
 def _search(
-    learner: RuleLearner, analysis: Analysis, index: int, effort: "Effort", seed: int
+    learner: RuleLearner, analysis: Analysis, index: int, rows: Int[np.ndarray, " words"], seed: int
 ) -> "Found | None":
     """Search on from the local rules of a half. The changes are numbered as the half's are."""
-    from pyp_jax.mgl.search import search
+    from pyp_jax.mgl.search import Effort, search
 
-    half, rows = analysis.halves[index], _one_row_of_each_word(analysis, seed)
+    half, effort = analysis.halves[index], Effort(*learner.effort())
     training = learner.training(analysis, index, rows)
     # Local rules can far outnumber their words, and a search needs only somewhere to start.
     some = rows[:: -(-len(rows) // _MOST_STARTING_WORDS)] if effort.rounds else rows
@@ -110,12 +112,24 @@ def _search(
 
 
 def _learn_half(
-    learner: RuleLearner, analysis: Analysis, index: int, effort: "Effort", seed: int
+    learner: RuleLearner,
+    analysis: Analysis,
+    index: int,
+    times: Int[np.ndarray, "words samples"],
+    seed: int,
 ) -> Arrays:
-    """Search, then prune and weigh. Words are numbered from the commonest."""
+    """Search and prune on one sample of the words, then weigh the rules on each sample.
+
+    `times` says how often each word is in each. The result numbers rows from the commonest.
+    """
     from pyp_jax.mgl.weighting import Evidence, gradual_learning, maximum_entropy
 
-    if not (found := _search(learner, analysis, index, effort, seed)):
+    rows = _one_row_of_each_word(analysis, seed)
+    if not (
+        found := _search(
+            learner, analysis, index, rows.repeat(times[analysis.words[rows], 0]), seed
+        )
+    ):
         return {}
     rules, hits, scope, generality, widest = found
     half, order, sounds = analysis.halves[index], analysis.commonest_first, analysis.sounds
@@ -127,18 +141,18 @@ def _learn_half(
     standing = generality - rules.complexity() / 100
 
     def weigh(
-        kept: np.ndarray, replicates: int
+        kept: np.ndarray, samples: int
     ) -> tuple[Tableaux, np.ndarray, np.ndarray, np.ndarray]:
         table = tableaux(bases, half.changes, rules.take(kept), inventory)
         tries = table.word, table.change, table.position
         right = are_right(half.changes, bases, forms, *tries, phonology)
-        weights = np.column_stack([analysis.weights, analysis.resamplings(replicates, seed)])
+        weights = analysis.weights[:, None] * times[analysis.words, :samples]
         evidence = Evidence.of(table, right, weights[order])
         if learner.weighting == "gla":
             return table, right, *gradual_learning(evidence, standing[kept], learner.epochs, seed)
         return table, right, *maximum_entropy(evidence, costs[kept])
 
-    table, right, _, useful = weigh(np.arange(len(hits)), 0)
+    table, right, _, useful = weigh(np.arange(len(hits)), 1)
     kept = np.flatnonzero(useful | widest)
     return dict(zip(COLUMNS, rules.columns(), strict=True)) | {
         "hits": hits,
@@ -147,23 +161,42 @@ def _learn_half(
         "exceptions": _examples(table, ~right, len(hits), _EXAMPLES),
         "kept": kept,
         "familiar": _examples(table, right, len(hits), _FAMILIAR)[kept],
-        "weights": weigh(kept, learner.replicates)[2],
+        "weights": weigh(kept, times.shape[1])[2],
     }
 
 
-def learn_weighted(learner: RuleLearner, analysis: Analysis, seed: int, *effort: int) -> Arrays:
-    """Each half's rules and weights. `effort` is that of the search for non-local rules."""
-
+def _learn(
+    learner: RuleLearner, analysis: Analysis, times: Int[np.ndarray, "words samples"], seed: int
+) -> Arrays:
     def compute() -> Arrays:
-        from pyp_jax.mgl.search import Effort
-
-        log.info("Finding and weighting rules ...")
         with settling(analysis.sounds):
             halves = range(len(analysis.halves))
-            return joined_arrays(
-                [_learn_half(learner, analysis, index, Effort(*effort), seed) for index in halves]
-            )
+            return joined_arrays([_learn_half(learner, analysis, at, times, seed) for at in halves])
 
     lexicon = analysis.lexicon
     words = lexicon.bases, lexicon.forms, lexicon.counts, lexicon.labels, lexicon.features
-    return stage("rules", (*words, to_json({"": analysis}), learner, seed), compute)
+    inputs = *words, to_json({"": analysis}), replace(learner, replicates=0), times, seed
+    return stage("rules", inputs, compute)
+
+
+def learn_weighted(learner: RuleLearner, analysis: Analysis, seed: int) -> Arrays:
+    """Each half's rules and weights."""
+    log.info("Finding and weighting rules ...")
+    return _learn(learner, analysis, np.ones((analysis.words.max() + 1, 1), int), seed)
+
+
+def learn_resampled(learner: RuleLearner, analysis: Analysis, seed: int) -> list[Arrays]:
+    """`learn_weighted` for bootstrap samples of the words, with `replicates` weights in all.
+
+    Which rules are found matters more than their weights, so the search is run afresh on a few
+    samples. The rules of each are then weighed on further samples of that sample.
+    """
+    rng, words, found = np.random.default_rng(seed), int(analysis.words.max()) + 1, []
+    groups = np.array_split(range(learner.replicates), min(_SEARCHES, learner.replicates))
+    with progress("Searching again, for the intervals", len(groups), "samples") as bar:
+        for number, group in enumerate(groups, 1):
+            first = rng.multinomial(words, np.full(words, 1 / words))
+            further = rng.multinomial(words, first / words, len(group) - 1)
+            found.append(_learn(learner, analysis, np.vstack([first, further]).T, seed + number))
+            bar.update()
+    return found
