@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from jaxtyping import Float
 
-from pyp_jax.learners.baselines.edges import EdgeModel, first_of_each
+from pyp_jax.learners.baselines.edges import EdgeModel
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.settings import number
@@ -32,15 +32,8 @@ class EndingModel(EdgeModel):
         value = found.best(hits / (scope + 1), len(steps))[:, 0]
 
         def reasons(chosen: Rows) -> list[str]:
-            is_best = (hits / (scope + 1))[:, 0] == value[found.step]
-            rows = first_of_each(found.step, is_best, len(steps))[chosen]
-            counts = zip(hits[rows, 0].tolist(), scope[rows, 0].tolist(), strict=True)
-            return [
-                f"like {examples} ({words}; {right:.0f}/{size:.0f})"
-                for (examples, words), (right, size) in zip(
-                    edges.describe(steps, found, rows), counts, strict=True
-                )
-            ]
+            best = edges.best_reasons(steps, found, chosen)
+            return ["like {} ({})".format(*best[step]) for step in chosen.tolist()]
 
         def draws() -> Float[np.ndarray, "steps samples"]:
             # The one unseen exception varies too, or words that all agree would leave no doubt.

@@ -38,12 +38,14 @@ class Support(NamedTuple):
         broad: What stands in there. It is positive.
         draws: Gives `value` for each bootstrap sample of the lexicon.
         reasons: Gives the reason for each of some backed steps.
+        closer: Gives reasons for those of some unbacked steps whose `broad` is not just `record`.
     """
 
     value: Float[np.ndarray, " steps"]
     broad: Float[np.ndarray, " steps"]
     draws: Callable[[], Float[np.ndarray, "steps samples"]]
     reasons: Callable[[Rows], list[str]]
+    closer: Callable[[Rows], dict[int, str]] = lambda _: {}
 
 
 def _reliability(hits: np.ndarray, scope: np.ndarray) -> np.ndarray:
@@ -63,7 +65,7 @@ def record_reasons(analysis: Analysis, steps: Steps, chosen: Rows) -> list[str]:
         examples = analysis.name(order[half.change[order] == change][:_EXAMPLES])
         rule = half.changes[change].describe(half.sounds)
         counts = "/".join(f"{counts[change]:.0f}" for counts in half.counts)
-        texts[change] = f"like {examples} (only the broad rule, {rule}; {counts})"
+        texts[change] = f"like {examples} (only a broad rule, {rule}; {counts})"
     unmet = "no word of its kind has just this change"
     return [texts.get(change, unmet) for change in changes]
 
@@ -178,7 +180,8 @@ class SupportedModel(CellModel):
         texts = np.empty(len(chosen), object)
         texts[is_backed] = support.reasons(chosen[is_backed])
         texts[~is_backed] = record_reasons(self.analysis, steps, chosen[~is_backed])
-        return texts.tolist()
+        closer = support.closer(chosen[~is_backed & (chosen >= 0)])
+        return list(map(closer.get, chosen.tolist(), texts.tolist()))
 
 
 def joined_reasons(

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from jaxtyping import Bool, Float
 
-from pyp_jax.learners.baselines.edges import EdgeModel, Neighbourhoods, first_of_each
+from pyp_jax.learners.baselines.edges import EdgeModel, Neighbourhoods
 from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.settings import number
@@ -77,7 +77,9 @@ class ToleranceModel(EdgeModel):
             )
 
         def reasons(chosen: Rows) -> list[str]:
-            rows = first_of_each(found.step, shares[:, 0] > 0, len(steps))[chosen]
+            deciding = np.zeros(len(steps), int)
+            deciding[found.step[shares[:, 0] > 0]] = np.flatnonzero(shares[:, 0])
+            rows = deciding[chosen]
             described = zip(rows.tolist(), edges.describe(steps, found, rows), strict=True)
             return [f"like {likes} ({verdict(row, words)})" for row, (likes, words) in described]
 

@@ -21,7 +21,7 @@ _MOST_QUESTIONS = 5
 _LEAST_SHARE, _LEAST_SHARE_IF_LARGE, _LEAST_SHARE_IF_RESHAPING = 0.2, 0.08, 0.04
 _LARGE = 200  # Words.
 _RESHAPING = 1 / 3  # The share of words whose change replaces something inside them.
-_LEAST_GAIN = 8.0  # In nats: more than the luckiest of the idle questions would gain.
+_LEAST_GAIN = 8.0  # In nats: more than luck would gain. Vowels, with far more ways, need twice.
 _CELL_GAIN = 1.0  # In nats, for each cell that takes a question up.
 _MOST_VOWELS = 30
 
@@ -140,7 +140,9 @@ class _Search:
     def is_decisive(self, question: Question, least: Float[np.ndarray, " cells"]) -> bool:
         """Whether a question removes these shares of the loss of the cells that take it up."""
         needed = (least * self.before)[self.gains(question) > _CELL_GAIN].sum()
-        return self.worth(question) >= max(_LEAST_GAIN, needed)
+        return self.worth(question) >= max(
+            _LEAST_GAIN * (1 + isinstance(question, Harmony)), needed
+        )
 
 
 def decisive_questions(

@@ -77,7 +77,9 @@ def test_the_tutorial_s_spling(data, impugnment, expected):
 @pytest.mark.parametrize("score", get_args(Score))
 def test_a_weighting_predicts_what_its_sample_predicts(verbs, score):
     lexicon, wugs = pj.read_lexicon(verbs), ["splɪŋ", "blɔk", "ɡɪt"]
-    learner = pj.MinimalGeneralization(score=score, phonology=False, alignment="literal")
+    learner = pj.MinimalGeneralization(
+        score=score, phonology=False, alignment="literal", tiers=False
+    )
     model = learner.fit(lexicon)
     weights = model.bootstrap_weights(4)
     batch = model.predict_weighted(wugs, weights)

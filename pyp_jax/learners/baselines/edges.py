@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 
 from pyp_jax.learners.support import SupportedModel
 from pyp_jax.morphology.analysis import Analysis
@@ -163,6 +163,22 @@ class Edges:
             texts[start, stop, depth] = self._analysis.name(rows), words + (needs and f" {needs}")
         return [texts[key] for key in keys]
 
+    def best_reasons(
+        self, steps: Steps, found: Neighbourhoods, chosen: Int[np.ndarray, " chosen"]
+    ) -> dict[int, tuple[str, str]]:
+        """For any of some steps that has an edge: the hits of its best, and `words in -k; 5/7`."""
+        found = found.take(np.isin(found.step, chosen))
+        hits, scope = self.count(steps, found, self._analysis.weights[:, None])
+        order = np.lexsort((-(hits / (scope + 1))[:, 0], found.step))
+        best = order[run_starts(found.step[order])]
+        columns = found.step[best].tolist(), hits[best, 0].tolist(), scope[best, 0].tolist()
+        return {
+            step: (examples, f"{words}; {right:.0f}/{size:.0f}")
+            for (examples, words), step, right, size in zip(
+                self.describe(steps, found, best), *columns, strict=True
+            )
+        }
+
 
 class EdgeModel(SupportedModel):
     """A model that judges a wug by the words that share its edges."""
@@ -171,12 +187,3 @@ class EdgeModel(SupportedModel):
     def edges(self) -> list[Edges]:
         """Those of each half."""
         return [Edges(self.analysis, half) for half in self.analysis.halves]
-
-
-def first_of_each(
-    keys: Int[np.ndarray, " rows"], chosen: Bool[np.ndarray, " rows"], size: int
-) -> Int[np.ndarray, " size"]:
-    """The first chosen row with each key, or -1."""
-    rows, found = np.flatnonzero(chosen)[::-1], np.full(size, -1)
-    found[keys[rows]] = rows
-    return found

@@ -133,4 +133,12 @@ class BestRule:
                 found[step] = f"learned from the wug itself ({notation}; {hits:.0f}/{scope:.0f})"
             return [found[step] for step in chosen.tolist()]
 
-        return Support(value, np.maximum(by_edge, UNBACKED * record(steps)), draws, reasons)
+        def closer(chosen: Rows) -> dict[int, str]:
+            best = self._edges.best_reasons(steps, found, chosen)
+            return {
+                step: f"like {examples} (only a broad rule, for {edge})"
+                for step, (examples, edge) in best.items()
+            }
+
+        broad = np.maximum(by_edge, UNBACKED * record(steps))
+        return Support(value, broad, draws, reasons, closer)
