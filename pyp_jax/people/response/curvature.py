@@ -7,13 +7,14 @@ eliminated a level at a time, which leaves one dense matrix, of the smaller and 
 from typing import NamedTuple
 
 import jax.numpy as jnp
-from jax.scipy.linalg import cho_solve, solve_triangular
+from jax.scipy.linalg import cho_solve
 from jaxtyping import Array, Float
 
 from pyp_jax.people.response.model import (
     COEFFICIENT_SCALE,
     Effects,
     Observations,
+    inverse_roots,
     precisions,
     products,
     weighted,
@@ -21,7 +22,7 @@ from pyp_jax.people.response.model import (
 
 
 class Curvature(NamedTuple):
-    """The Cholesky factor [[blocks, 0], [crossᵀ, dense]], with the coefficients last."""
+    """The Cholesky factor [[blocks⁻¹, 0], [crossᵀ, dense]], with the coefficients last."""
 
     blocks: Float[Array, "levels effects effects"]
     cross: Float[Array, "levels effects rest"]
@@ -30,7 +31,7 @@ class Curvature(NamedTuple):
     def half_log_determinant(self) -> Float[Array, ""]:
         """½ log |H|."""
         diagonals = jnp.diagonal(self.blocks, axis1=1, axis2=2), jnp.diagonal(self.dense)
-        return jnp.log(diagonals[0]).sum() + jnp.log(diagonals[1]).sum()
+        return jnp.log(diagonals[1]).sum() - jnp.log(diagonals[0]).sum()
 
     def covariance(self, coefficients: int) -> Float[Array, "predictors predictors"]:
         """The coefficients' part of H⁻¹."""
@@ -41,14 +42,14 @@ class Curvature(NamedTuple):
         """H⁻¹ gradient."""
         larger, smaller = _by_size(gradient.participants.size, gradient.wugs.size)
         large, small = getattr(gradient, larger), getattr(gradient, smaller)
-        halfway = solve_triangular(self.blocks, large[..., None], lower=True)
+        halfway = self.blocks @ large[..., None]
         rest = jnp.append(small, gradient.coefficients) - (self.cross * halfway).sum((0, 1))
         rest = cho_solve((self.dense, True), rest)
         halfway -= (self.cross @ rest)[..., None]
         return Effects(
             rest[small.size :],
             **{
-                larger: solve_triangular(self.blocks, halfway, trans="T", lower=True)[..., 0],
+                larger: (self.blocks.mT @ halfway)[..., 0],
                 smaller: rest[: small.size].reshape(small.shape),
             },
         )
@@ -72,8 +73,8 @@ def curvature(data: Observations, effects: Effects, spreads: Array) -> Curvature
     pairs = products(of_large, of_small, large.level * few + small.level, many * few)
     pairs = pairs.reshape(many, few, width, depth).swapaxes(1, 2).reshape(many, width, size)
     cross = jnp.concatenate([pairs, products(of_large, fixed, large.level, many)], axis=2)
-    blocks = jnp.linalg.cholesky(precisions(large, of_large, spreads))
-    cross = solve_triangular(blocks, cross, lower=True)
+    blocks = inverse_roots(precisions(large, of_large, spreads))
+    cross = blocks @ cross
 
     diagonal = jnp.eye(few)[:, None, :, None] * precisions(small, of_small, spreads)[:, :, None]
     edge = products(of_small, fixed, small.level, few).reshape(size, predictors)

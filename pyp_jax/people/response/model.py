@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
+from jax.scipy.linalg import solve_triangular
 from jaxtyping import Bool, Float, Int
 
 Array: TypeAlias = Any
@@ -134,3 +135,15 @@ def precisions(factor: Factor, loadings: Array, spreads: Array) -> Array:
     levels, effects = factor.spread.shape
     prior = jnp.eye(effects) / spreads[factor.spread][..., None] ** 2
     return products(loadings, loadings, factor.level, levels) + prior
+
+
+def inverse_roots(matrices: Float[Array, "levels size size"]) -> Float[Array, "levels size size"]:
+    """L⁻¹ for each matrix L Lᵀ.
+
+    They are taken in turn, because JAX's batched LAPACK calls wait on its own thread pool, and
+    two at once can block it for ever on a machine with few cores.
+    """
+    identity = jnp.eye(matrices.shape[-1])
+    return jax.lax.map(
+        lambda matrix: solve_triangular(jnp.linalg.cholesky(matrix), identity, lower=True), matrices
+    )

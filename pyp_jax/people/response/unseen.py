@@ -10,7 +10,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from arviz_stats.base import array_stats
-from jax.scipy.linalg import solve_triangular
 from jaxtyping import Array, Float
 from scipy.stats import qmc
 
@@ -19,6 +18,7 @@ from pyp_jax.people.response.model import (
     COEFFICIENT_SCALE,
     Observations,
     answers,
+    inverse_roots,
     precisions,
     products,
     residuals,
@@ -43,7 +43,8 @@ def _habits(data: Observations, mode: Mode, visit: Array) -> Array:
     pulls = (people.loadings * residuals(data, mode.effects, mode.spreads)[..., None]).sum(1)
     without = precisions(people, loadings, mode.spreads)[people.level]
     without -= products(loadings, loadings, visit, visits)[visit]
-    change = jnp.linalg.solve(without, jax.ops.segment_sum(pulls, visit, visits)[visit, :, None])
+    roots = inverse_roots(without)
+    change = roots.mT @ (roots @ jax.ops.segment_sum(pulls, visit, visits)[visit, :, None])
     return (people.loadings @ (mode.effects.participants[people.level, :, None] - change))[..., 0]
 
 
@@ -69,11 +70,8 @@ def _expansions(data: Observations, mode: Mode, nodes: Array) -> tuple[Array, Ar
     loadings, fixed = (
         weighted(data, effects, spreads, c) for c in (wugs.loadings, data.predictors)
     )
-    roots = jnp.linalg.cholesky(precisions(wugs, loadings, spreads))
-    inverses = solve_triangular(
-        roots, jnp.broadcast_to(jnp.eye(len(nodes.T)), roots.shape), lower=True
-    )
-    log_volume = jnp.log(jnp.diagonal(roots, axis1=1, axis2=2) * scales).sum(1)
+    inverses = inverse_roots(precisions(wugs, loadings, spreads))
+    log_volume = jnp.log(scales / jnp.diagonal(inverses, axis1=1, axis2=2)).sum(1)
 
     def at(node: Array) -> tuple[Array, Array]:
         drawn = effects._replace(wugs=effects.wugs + node @ inverses)
