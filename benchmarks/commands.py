@@ -8,7 +8,8 @@ from pathlib import Path
 from benchmarks.harness import COMMAND, finish, row, run, seconds, start
 
 
-def _wug_file(folder: str, count: int) -> Path:
+def wug_file(folder: str, count: int) -> Path:
+    """A file of so many two-syllable English wugs."""
     syllables = ["".join(s) for s in product("ptkbdmnlsf", "iɪɛæɑʊuʌ", "ptkbdmnlsfzvŋ")]
     path = Path(folder, "wugs.txt")
     path.write_text(
@@ -48,7 +49,7 @@ def main() -> None:
         ]
         for count in (10_000, int(options.wugs or 10**6)):
             peaks: list[float] = []
-            streaming = [*COMMAND, "wug", "--format", "tsv", "--wugs", _wug_file(cache, count)]
+            streaming = [*COMMAND, "wug", "--format", "tsv", "--wugs", wug_file(cache, count)]
             elapsed = seconds(lambda c=streaming, peaks=peaks: peaks.append(run(c, cache)))
             rows.append(
                 row(

@@ -72,7 +72,7 @@ def main() -> None:
                 fits = partial(subprocess.run, ["Rscript", script], cwd=folder, check=True)
                 row["lme4, slopes only"] = _processor_seconds(fits)
             rows.append(row)
-    finish("speed", rows, options, "compare.md")
+    finish("comparison", rows, options)
 
 
 if __name__ == "__main__":

@@ -131,10 +131,10 @@ def main() -> None:
     """Run the benchmark."""
     options = start(__doc__, only="commands or wuggy")
     if options.only != "wuggy":
-        finish("design", list(map(_timed, COMMANDS)), options, "design.md")
+        finish("design", list(map(_timed, COMMANDS)), options)
     if options.only != "commands":
         rows = [row for lexicon in LEXICONS.items() for row in _compared(*lexicon)]
-        finish("wuggy", rows, options, "design.md")
+        finish("wuggy", rows, options)
 
 
 if __name__ == "__main__":

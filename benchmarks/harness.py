@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
-from experiments.pages import publish
+from experiments.pages import markdown
 
+RESULTS = Path(__file__).parent / "results"
 COMMAND = [sys.executable, "-m", "pyp_jax"]
 # A child's peak memory starts from its parent's, so a small process stands between.
 _LAUNCHER = """import resource, subprocess, sys
@@ -20,7 +22,9 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 def start(description: str | None, cores: int = 1, **options: str) -> argparse.Namespace:
     """Read the options, and confine this process and its children. Call it before JAX starts."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--write", action="store_true", help="put the results in the manual")
+    parser.add_argument(
+        "--write", action="store_true", help="keep the results in benchmarks/results/"
+    )
     for name, meaning in options.items():
         parser.add_argument(f"--{name}", help=meaning)
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
@@ -58,11 +62,9 @@ def row(
     return found
 
 
-def finish(
-    name: str,
-    rows: Sequence[dict[str, str]],
-    options: argparse.Namespace,
-    page: str = "benchmarks.md",
-) -> None:
-    """Print the rows, and put them in the manual if asked."""
-    publish(page, name, rows, options.write)
+def finish(name: str, rows: Sequence[dict[str, str]], options: argparse.Namespace) -> None:
+    """Print the rows as a table, and keep it in benchmarks/results/ if asked."""
+    table = markdown(rows)
+    print(f"\n{name}\n{table}", flush=True)
+    if options.write:
+        (RESULTS / f"{name}.md").write_text(f"{table}\n", "utf-8")

@@ -10,7 +10,7 @@ import numpy as np
 import pyp_jax as pj
 from benchmarks.harness import COMMAND, finish, row, run, seconds, start
 
-_JAVA = ["java", "-Djava.awt.headless=true", "-Dfile.encoding=UTF-8", "-cp"]
+JAVA = ["java", "-Djava.awt.headless=true", "-Dfile.encoding=UTF-8", "-cp"]
 
 
 def _tenfold(source: Path, folder: str) -> Path:
@@ -52,7 +52,7 @@ def main() -> None:
 
         def java(path: Path, repeats: int) -> float:
             return seconds(
-                lambda: run([*_JAVA, options.java, "Headless", path.with_suffix(""), "fpdir"]),
+                lambda: run([*JAVA, options.java, "Headless", path.with_suffix(""), "fpdir"]),
                 repeats,
             )
 

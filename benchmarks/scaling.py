@@ -152,8 +152,8 @@ def main() -> None:
             print(*job, {name: round(value, 1) for name, value in figures.items()}, flush=True)
             if options.keep:
                 write_text(options.keep, json.dumps(list(results.items())))
-    finish("growth", _growth(results), options, "scaling.md")
-    finish("small", _small(results, limit), options, "scaling.md")
+    finish("growth", _growth(results), options)
+    finish("small", _small(results, limit), options)
 
 
 if __name__ == "__main__":

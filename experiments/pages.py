@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 DOCS = Path(__file__).parents[1] / "docs"
+README = DOCS.parent / "README.md"
 
 
 def markdown(rows: Iterable[Mapping[str, object]]) -> str:
@@ -17,17 +18,21 @@ def markdown(rows: Iterable[Mapping[str, object]]) -> str:
     )
 
 
+def fill(path: Path, name: str, text: str) -> None:
+    """Put text between `<!-- name -->` and `<!-- end -->` in a page."""
+    pattern = re.compile(rf"(<!-- {re.escape(name)} -->\n).*?(<!-- end -->)", re.DOTALL)
+    page, found = pattern.subn(lambda m: f"{m[1]}{text}\n{m[2]}", path.read_text("utf-8"))
+    if not found:
+        raise ValueError(f"{path} has no place for {name!r}.")
+    path.write_text(page, "utf-8")
+
+
 def publish(page: str, name: str, rows: Iterable[Mapping[str, object]], write: bool = True) -> None:
     """Print a table, and put it between `<!-- name -->` and `<!-- end -->` in a page of docs/."""
     table = markdown(rows)
     print(f"\n{name}\n{table}", flush=True)
     if write:
-        path = DOCS / page
-        pattern = re.compile(rf"(<!-- {re.escape(name)} -->\n).*?(<!-- end -->)", re.DOTALL)
-        text, found = pattern.subn(lambda m: f"{m[1]}{table}\n{m[2]}", path.read_text("utf-8"))
-        if not found:
-            raise ValueError(f"docs/{page} has no place for {name!r}.")
-        path.write_text(text, "utf-8")
+        fill(DOCS / page, name, table)
 
 
 def decimal(value: float, digits: int = 2) -> str:

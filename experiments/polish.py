@@ -6,7 +6,7 @@ import pandas as pd
 import pyp_jax as pj
 from experiments.pages import decimal, estimate, publish
 
-MODELS = ("pyp", "pyp-frequency", "mgl", "mgl-nonlocal", "gcm", "tolerance", "ending", "hybrid")
+MODELS = ("mgl", "gcm", "tolerance", "ending")
 CASES = ("GEN", "DAT", "ACC", "INS", "LOC")
 SIZES = (100, 1_000, None)
 
