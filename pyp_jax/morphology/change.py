@@ -78,6 +78,21 @@ class Change:
         blank = self.focus._replace(new="")
         return replace(self, edits=tuple(blank if e == self.focus else e for e in self.edits))
 
+    @cached_property
+    def growth(self) -> int | None:
+        """How many segments it adds to every word, if it has nothing but replacements."""
+        literal = [edit for edit in self.edits if isinstance(edit, Replace)]
+        is_literal = len(literal) == len(self.edits)
+        return sum(len(edit.new) - len(edit.old) for edit in literal) if is_literal else None
+
+    @cached_property
+    def suffix(self) -> str:
+        """The coded segments that end every form that it gives, if any are certain."""
+        last = self.edits[-1]
+        return (
+            last.new if isinstance(last, Replace) and last.place == END and not self.stress else ""
+        )
+
     def apply(self, base: str, site: int, sounds: Sounds) -> str | None:
         """The form of a base, with the focus at a position; None if the edits do not fit."""
         skeleton, pieces, reached = sounds.skeleton(base), list[str](), 0
@@ -93,7 +108,12 @@ class Change:
 
     def site_of(self, base: str, form: str, sounds: Sounds) -> int | None:
         """The position of the focus at which the change turns this base into this form, if any."""
+        if self.growth not in (None, len(form) - len(base)) or not form.endswith(self.suffix):
+            return None
         old, _, place = self.focus
+        if self.is_plain and place == END:
+            kept = len(base) - len(old)
+            return kept if base == form[:kept] + old else None
         if place == ANYWHERE:
             sites = [at for at in range(len(base) + 1) if base.startswith(old, at)]
         else:

@@ -140,9 +140,8 @@ class _Search:
     def is_decisive(self, question: Question, least: Float[np.ndarray, " cells"]) -> bool:
         """Whether a question removes these shares of the loss of the cells that take it up."""
         needed = (least * self.before)[self.gains(question) > _CELL_GAIN].sum()
-        return self.worth(question) >= max(
-            _LEAST_GAIN * (1 + isinstance(question, Harmony)), needed
-        )
+        by_luck = 2 * _LEAST_GAIN if isinstance(question, Harmony) else _LEAST_GAIN
+        return self.worth(question) >= max(by_luck, needed)
 
 
 def decisive_questions(

@@ -1,25 +1,35 @@
 """Building many forms at once."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from jaxtyping import Bool, Int
 
 from pyp_jax.morphology.change import Change
 from pyp_jax.morphology.edits import Replace
-from pyp_jax.morphology.places import END
+from pyp_jax.morphology.places import ANYWHERE, END
 from pyp_jax.morphology.repairs import Phonology
-from pyp_jax.morphology.sounds import Sounds
 from pyp_jax.morphology.text import Text
+from pyp_jax.runtime.arrays import run_starts
 
 
-def _maker(change: Change, sounds: Sounds) -> Callable[[str, int], str]:
-    """The change as a function of a base and a site at which it is known to fit."""
-    if change.is_plain:
-        new, width = change.focus.new, len(change.focus.old)
-        return lambda base, site: base[:site] + new + base[site + width :]
-    return lambda base, site: change.apply(base, site, sounds) or ""
+def _made(
+    change: Change, text: Text, rows: Int[np.ndarray, " forms"], sites: Int[np.ndarray, " forms"]
+) -> list[str]:
+    """Some words after a change that is known to fit them. It is `Change.apply`, but quicker."""
+    bases = [text.words[row] for row in rows.tolist()]
+    if change.growth is None or change.stress:
+        found = zip(bases, sites.tolist(), strict=True)
+        return [change.apply(base, site, text.sounds) or "" for base, site in found]
+    # From the right, so that each edit leaves the places of the others where they were.
+    for old, new, place in cast(Sequence[Replace], change.edits[::-1]):
+        starts = (
+            sites if place == ANYWHERE else text.locate(place)[rows] - len(old) * (place == END)
+        )
+        spans = zip(bases, starts.tolist(), (starts + len(old)).tolist(), strict=True)
+        bases = [base[:start] + new + base[stop:] for base, start, stop in spans]
+    return bases
 
 
 def inflect(
@@ -31,26 +41,22 @@ def inflect(
     phonology: Phonology | None = None,
 ) -> list[str]:
     """Some words of a text, each after one of the known changes at a site, and any phonology."""
-
-    @cache
-    def maker(number: int) -> Callable[[str, int], str]:
-        if phonology is None or not phonology.affects(known[number]):
-            return _maker(known[number], text.sounds)
-        make = _maker(phonology.prepared(known[number]), text.sounds)
-        return lambda base, site: phonology.apply(make(base, site))
-
-    steps = zip(map(maker, changes.tolist()), rows.tolist(), positions.tolist(), strict=True)
-    words = text.words
-    return [make(words[row], site) for make, row, site in steps]
+    order, forms = np.argsort(changes, kind="stable"), np.empty(len(rows), object)
+    for some in np.split(order, np.flatnonzero(run_starts(changes[order])))[1:]:
+        change = known[changes[some[0]]]
+        if phonology is None or not phonology.affects(change):
+            forms[some] = _made(change, text, rows[some], positions[some])
+        else:
+            made = _made(phonology.prepared(change), text, rows[some], positions[some])
+            forms[some] = list(map(phonology.apply, made))
+    return forms.tolist()
 
 
 def _signature(change: Change, phonology: Phonology) -> tuple[int, int, int]:
     """Whether a change adds a fixed length to words, that length, and any last segment."""
-    literal = [edit for edit in change.edits if isinstance(edit, Replace)]
-    if len(literal) < len(change.edits) or phonology.affects(change):
+    if change.growth is None or phonology.affects(change):
         return False, 0, 0
-    suffix = literal[-1].new if literal[-1].place == END and not change.stress else ""
-    return True, sum(len(e.new) - len(e.old) for e in literal), ord(suffix[-1:] or "\0")
+    return True, change.growth, ord(change.suffix[-1:] or "\0")
 
 
 def are_right(

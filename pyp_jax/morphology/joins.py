@@ -98,7 +98,7 @@ class JoinPhonology(Phonology):
 
     def apply(self, word: str) -> str:
         """See `in_turn`."""
-        return in_turn(self.repairs if self.needs_repair(word) else (), word)
+        return in_turn(self.repairs, word) if self.needs_repair(word) else plain(word)
 
     def _spread(self, bits: np.ndarray) -> Iterator[Repair]:
         edits: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
 from typing import Literal
 
 from pyp_jax.phonology.alphabets import ARPABET, ARPABET_STRESS, TIES, X_SAMPA
@@ -204,7 +204,14 @@ class Notation:
                 marks += (X_SAMPA[typed] or typed) if self.alphabet == "x-sampa" else typed
         return found
 
-    def _typed_segment(self, segment: str) -> str:
+    @cached_property
+    def _typed_segment(self) -> Callable[[str], str]:
+        return cache(self._type)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {item.name: getattr(self, item.name) for item in fields(self)}
+
+    def _type(self, segment: str) -> str:
         """With its stress, if that is typed on the vowel and not as a mark."""
         if segment in self.typed or not self.prosody.stress:
             return self.typed.get(segment, segment)

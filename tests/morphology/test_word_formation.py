@@ -12,6 +12,7 @@ from pyp_jax.learners.registry import MODELS
 from pyp_jax.morphology.analysis import analyse
 from pyp_jax.morphology.archive import from_json, to_json
 from pyp_jax.morphology.candidates import propose
+from pyp_jax.morphology.inflecting import inflect
 from tests.morphology.languages import LANGUAGES, accuracy, language, long_stem, stem
 
 ONE_OF_EACH_KIND = [
@@ -68,16 +69,19 @@ words = st.text("ptkaiˈ", min_size=1, max_size=7).map(lambda w: w.replace("ˈ",
 
 
 @settings(max_examples=60)
-@given(st.lists(st.tuples(words, words), min_size=1, max_size=12), st.lists(words, max_size=4))
-def test_a_lexicon_s_own_forms_are_candidates_and_sites_agree_with_applying(rows, wugs):
+@given(st.lists(st.tuples(words, words), min_size=1, max_size=12))
+def test_a_lexicon_s_own_forms_are_candidates_and_sites_agree_with_applying(rows):
     lexicon = lexicon_of([*rows, *((base, base[:2] + base) for base, _ in rows)])
     analysis = analyse(lexicon)[""]
     table = propose(analysis, lexicon.bases)
     for row, (_, form) in enumerate(lexicon.coded_pairs()):
         assert form in [table.forms[at] for at in table.matching(row, None)]
     for change in analysis.changes:
-        for row, position in zip(*change.sites(table.wugs), strict=True):
-            assert change.apply(table.wugs.words[row], position, table.wugs.sounds) is not None
+        found, sites = change.sites(table.wugs)
+        assert inflect([change], table.wugs, found, 0 * found, sites) == [
+            change.apply(table.wugs.words[row], site, table.wugs.sounds)
+            for row, site in zip(found, sites, strict=True)
+        ]
     restored = from_json(to_json({"": analysis}), lexicon)[""]
     assert (restored.pairs, restored.changes) == (analysis.pairs, analysis.changes)
 
