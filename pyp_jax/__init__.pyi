@@ -39,6 +39,7 @@ from .report.diagnostics import plot_diagnostics as plot_diagnostics
 from .report.figures import plot_classes as plot_classes
 from .report.figures import plot_islands as plot_islands
 from .report.figures import plot_predictions as plot_predictions
+from .report.figures import plot_weights as plot_weights
 from .report.items import plot_design as plot_design
 from .report.models import write_report as write_report
 from .report.people import plot_benchmark as plot_benchmark

@@ -15,11 +15,14 @@ import numpyro.distributions as dist
 from jax.flatten_util import ravel_pytree
 from jaxtyping import Bool, Int
 from numpyro.infer.util import potential_energy
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 
 from pyp_jax.people.acceptability import Judged, answer_log_likelihoods, item_acceptability
 from pyp_jax.runtime.cache import Arrays
 from pyp_jax.runtime.devices import float64
+
+_REACH = 0.4
+"""The part of a rating scale that a class's mean ratings usually cover. It sets the scale."""
 
 
 class Pool(NamedTuple):
@@ -46,6 +49,28 @@ def pooled(studies: Sequence[Judged], rated: bool) -> Pool:
     return Pool(Judged._make([*columns, rated]), study_of_item)
 
 
+def _study_of_candidates(pool: Pool) -> Int[np.ndarray, " candidates"]:
+    judged = pool.judged
+    study_of_wug = np.zeros(max(judged.wug.max(), judged.item_wug.max()) + 1, int)
+    study_of_wug[judged.item_wug] = pool.study
+    return study_of_wug[judged.wug]
+
+
+def _decisiveness(answers: Pool, weights: np.ndarray, is_used: np.ndarray) -> float:
+    """The power of the odds that best predicts new answers, with every study counting alike.
+
+    A new study's leanings are unknown, so this is fitted without any.
+    """
+    judged, study = answers
+    shares = is_used[study] / np.bincount(study, judged.values)[study]
+    log_odds = judged.sources @ weights
+
+    def loss(power: float) -> float:
+        return -float(shares @ answer_log_likelihoods(judged, power * log_odds))
+
+    return minimize_scalar(loss, bounds=(0.1, 10)).x
+
+
 def _normal(name: str, scale: float, *shape: int) -> Any:
     return scale * numpyro.sample(name, dist.Normal().expand(shape).to_event())
 
@@ -56,17 +81,13 @@ def population(ratings: Pool, answers: Pool, is_used: Bool[jax.Array, " studies"
     weights = numpyro.sample("weights", dist.Normal(0, 0.5).expand([sources]).to_event())
     spread = numpyro.sample("spread", dist.LogNormal(np.log(0.1), 0.3).expand([sources]).to_event())
     of_study = weights + spread * _normal("deviations", 1, studies, sources)
-    decisiveness = numpyro.sample("decisiveness", dist.LogNormal(0, 0.1))
 
     def log_odds(pool: Pool) -> jax.Array:
-        judged = pool.judged
-        study_of_wug = np.zeros(judged.wug.max() + 1, int)
-        study_of_wug[judged.item_wug] = pool.study
-        return (judged.sources * of_study[study_of_wug[judged.wug]]).sum(1)
+        return (pool.judged.sources * of_study[_study_of_candidates(pool)]).sum(1)
 
     # Participants use only a part of a rating scale, and favour whole classes of forms.
     judged, study = ratings
-    reach = 0.6 * jnp.exp(_normal("reach", 0.4, studies))[study]
+    reach = _REACH * jnp.exp(_normal("reach", 0.3, studies))[study]
     levels = 0.5 + _normal("levels", 0.3, judged.item_class.max() + 1)[judged.item_class]
     expected = levels + reach * (item_acceptability(judged, log_odds(ratings)) - 0.5)
     scatter = 0.1 * jnp.exp(_normal("scatter", 1, studies))[study]
@@ -75,8 +96,9 @@ def population(ratings: Pool, answers: Pool, is_used: Bool[jax.Array, " studies"
     )
 
     judged, study = answers
-    leanings = _normal("leanings", 0.3, judged.item_class.max() + 1)[judged.item_class]
-    log_propensity = decisiveness * log_odds(answers) + jnp.append(leanings, 0)[judged.item]
+    leanings = _normal("leanings", 1, judged.item_class.max() + 1)[judged.item_class]
+    sharpness = jnp.exp(_normal("sharpness", 0.5, studies))[_study_of_candidates(answers)]
+    log_propensity = sharpness * log_odds(answers) + jnp.append(leanings, 0)[judged.item]
     numpyro.factor("answers", is_used[study] @ answer_log_likelihoods(judged, log_propensity))
 
 
@@ -104,13 +126,7 @@ def fit_population(studies: Sequence[Judged], selections: Iterable[Sequence[bool
         for selection in selections:
             is_used = np.array(selection, float)
             mode = minimize(descend, start, (is_used,), "L-BFGS-B", True, tol=1e-12).x
-            found = unravel(mode)
             covariance = np.linalg.inv(curvature(mode, is_used))[np.ix_(places, places)]
-            fits.append(
-                {
-                    "weights": np.array(found["weights"]),
-                    "covariance": covariance,
-                    "decisiveness": np.exp(np.array([found["decisiveness"]])),
-                }
-            )
+            power = np.array([_decisiveness(pools[1], mode[places], is_used)])
+            fits.append({"weights": mode[places], "covariance": covariance, "decisiveness": power})
     return fits

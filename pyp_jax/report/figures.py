@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, StrMethodFormatter
 
+from pyp_jax.learners.cues.model import GrammarModel
 from pyp_jax.learners.mgl import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor.model import PitmanYorModel
@@ -147,4 +148,18 @@ def plot_islands(model: MinimalGeneralizationModel, islands: int = 20) -> Figure
     axes.plot(table["general"], range(len(table)), "|", color="black", label="the change at large")
     axes.set(xlabel="confidence", ylabel="rule (hits/scope)", xlim=(0, 1))
     figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+@styled
+def plot_weights(model: GrammarModel, changes: int = 6, per_change: int = 8) -> Figure:
+    """The weights of a `cues` model: any constraints, and the best cues of common changes."""
+    shown = list(model.weights(per_change).groupby("change", sort=False))[:changes]
+    lines = max((len(table) for _, table in shown), default=1)
+    figure, grid = panels(max(len(shown), 1), 2, 0.75 + ROW * lines)
+    for axes, (change, table) in zip(grid, shown, strict=False):
+        dots(axes, table, table["cue"].tolist(), "weight")
+        axes.axvline(0, color="0.4", linewidth=0.8)
+        axes.set_title(shorten(change or "constraints", 40, placeholder="…"))
+        axes.set_xlabel("added to the log odds" if change else "cost of a violation")
     return figure

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from pyp_jax.learners.cues.model import GrammarModel
 from pyp_jax.learners.mgl import MinimalGeneralizationModel
 from pyp_jax.learners.model import Model
 from pyp_jax.learners.pitman_yor.diagnostics import diagnose
@@ -89,6 +90,9 @@ def _rules(models: Mapping[str, Model]) -> Iterator[Block]:
                 figures.plot_islands(part),
                 islands[columns],
             )
+    for name, part in _parts(models, GrammarModel):
+        remark = "The cues that most favour each common change, with 95% posterior intervals."
+        yield Block(name, remark, figures.plot_weights(part), part.weights(3).head(_ROWS))
     for name, part in _parts(models, WeightedRulesModel):
         rules = part.rules()
         remark = f"The widest of {rules['weight'].count():,} rules kept, out of {len(rules):,}."

@@ -37,7 +37,7 @@ def test_slots_from_either_edge():
     assert read(end, "onset") == ["p", "p", ""]
     assert read(start, "edge1", "edge2", "far1") == ["stk", "pal", "pst"]
     assert end["syllables"].tolist() == [2, 1, 0]
-    assert (end["stress"][0], start["stress"][0], end["coda"][0], end["cluster"][0]) == (2, 1, 2, 3)
+    assert (end["stress"][0], start["stress"][0], end["coda"][0]) == (2, 1, 2)
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +59,13 @@ def test_the_weights_are_the_mode_and_the_intervals_are_laplace_s(mixed):
     # With two changes this is logistic regression, on cues times the difference of the traits.
     (contrast,) = grammar.traits[0] - grammar.traits[1]
     cues = (options.words.contexts @ options.words.cues).toarray() * contrast
-    counts = lesson.counts.reshape(-1, 2)
+    counts = lesson.counts.reshape(-1, 2) * lesson.tempering
     gradient = cues.T @ (counts[:, 0] - counts.sum(1) * chance) - grammar.weights.of_words[:, 0]
     fisher = cues.T * (counts.sum(1) * chance * (1 - chance)) @ cues
     covariance = np.linalg.inv(np.eye(len(fisher)) + fisher)
     assert np.sqrt(gradient @ covariance @ gradient) < 0.1  # From the mode, in standard deviations.
 
-    deviation = np.sqrt((cues @ covariance * cues).sum(1))
+    deviation = np.sqrt((cues @ covariance * cues).sum(1) * lesson.tempering)
     bases = list(map(mixed.analysis.sounds.write, lesson.choices.words.text.words))
     found = mixed.predict(pd.DataFrame({"wug": bases, "form": [f"{base}o" for base in bases]}))
     middling = (chance > 0.01) & (chance < 0.99)

@@ -34,11 +34,14 @@ class Gaps(NamedTuple):
     keys: Int[np.ndarray, " gaps"]
     costs: Float[np.ndarray, " gaps"]
 
+    def look_up(self, keys: Int[np.ndarray, "slots options"]) -> Float[np.ndarray, "slots options"]:
+        """The cost of each key; 0 if it is no gap."""
+        places = np.searchsorted(self.keys, keys)
+        return np.append(self.costs, 0)[places] * (np.append(self.keys, 0)[places] == keys)
+
     def cost(self, keys: Int[np.ndarray, "slots options"]) -> Float[np.ndarray, " options"]:
         """That of each option's worst gap."""
-        places = np.searchsorted(self.keys, keys)
-        found = np.append(self.costs, 0)[places] * (np.append(self.keys, 0)[places] == keys)
-        return found.max(0, initial=0)
+        return self.look_up(keys).max(0, initial=0)
 
 
 def find_gaps(

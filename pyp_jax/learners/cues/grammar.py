@@ -67,6 +67,7 @@ class Reader:
         attributes: The user's.
         word_views: What is seen of words.
         option_views: What is seen of options.
+        gap_slots: Those whose values can have gaps.
         from_start: Whether most words change at their start.
     """
 
@@ -80,6 +81,7 @@ class Reader:
     ) -> None:
         self.half, self.questions, self.attributes = half, questions, attributes
         self.word_views, self.option_views = word_views, option_views
+        self.gap_slots = [*_GAP_SLOTS, *(each.slot for each in attributes if not each.is_quantity)]
         places = [change.focus.place for change in half.changes]
         is_prefix = np.array([place == START for place in places])
         self.from_start = bool(half.which == FRONT or is_prefix[half.change].mean() > 0.5)
@@ -101,8 +103,7 @@ class Reader:
 
     def gap_keys(self, choices: Choices) -> Int[np.ndarray, "slots options"]:
         """Where each option could fall into a gap. A user's constraints replace these."""
-        categories = [each.slot for each in self.attributes if not each.is_quantity]
-        names = [] if choices.violations else [*_GAP_SLOTS, *categories]
+        names = [] if choices.violations else self.gap_slots
         return gap_keys(names, self.slots(choices.words)[0], choices.word, choices.change)
 
     def of_options(self, choices: Choices) -> tuple[Sightings, Int[np.ndarray, " described"]]:
@@ -167,6 +168,7 @@ class Grammar:
         option_keys: Those of options.
         weights: Theirs, as multiples of their prior standard deviations.
         traits: Of each change.
+        gaps: Those of the lexicon.
     """
 
     def __init__(self, reader: Reader, arrays: Arrays) -> None:
@@ -174,7 +176,7 @@ class Grammar:
         self.word_keys, self.option_keys = arrays["word_keys"], arrays["option_keys"]
         self.weights = Weights(arrays["word_weights"], arrays["option_weights"])
         self.traits = np.pad(arrays["traits"].astype(float), ((0, 1), (0, 0)))
-        self._gaps = Gaps(arrays["gap_keys"], arrays["gap_costs"])
+        self.gaps = Gaps(arrays["gap_keys"], arrays["gap_costs"])
         self._offsets = np.append(arrays["offsets"], 0)
 
     def options(self, choices: Choices) -> Options:
@@ -190,7 +192,7 @@ class Grammar:
         by_change = options.words.times(self.weights.of_words) @ self.traits.T
         harmony = by_change[options.word, options.change] + self._offsets[options.change]
         harmony[options.described] += options.cues.times(self.weights.of_options)
-        return harmony - self._gaps.cost(self.reader.gap_keys(choices))
+        return harmony - self.gaps.cost(self.reader.gap_keys(choices))
 
     def constraint_cues(self) -> tuple[Int[np.ndarray, " views"], Float[np.ndarray, " views"]]:
         """If the views of options are constraints: the cue of each, and its prior's scale."""

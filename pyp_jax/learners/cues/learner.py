@@ -14,8 +14,8 @@ from pyp_jax.learners.settings import number
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.runtime.cache import Arrays
 
-_ATTRIBUTE_SCALE = 0.5
-_RECORD_WEIGHT = 0.5
+_ATTRIBUTE_SCALE = 0.7
+_RECORD_WEIGHT = 0.25
 _TOLERANCE = 2e-5
 
 
@@ -35,7 +35,7 @@ class Cues(Learner):
     """
 
     name: ClassVar[str] = "cues"
-    evidence: float = number(150, 1, 1e9)
+    evidence: float = number(50, 1, 1e9)
     constraints: tuple[str, ...] = ()
     constraint_sd: float = number(10, 0.001, 1000)
     sounds: bool = True

@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from jaxtyping import Float, Int
 
+from pyp_jax.learners.cues.gaps import gap_keys
 from pyp_jax.learners.cues.grammar import Grammar
 from pyp_jax.learners.cues.options import Options
 from pyp_jax.learners.cues.posterior import Functions
@@ -24,7 +25,6 @@ _FROM_END = {
     "rime": "rime {}",
     "onset": "{} before the rime",
     "coda": "{} final consonant{s}",
-    "cluster": "{} initial consonant{s}",
     "syllables": "{} syllable{s}",
     "stress": "stress on vowel {} from the end",
 }
@@ -34,11 +34,10 @@ _FROM_START = _FROM_END | {
     "vowel": "first vowel{s} {}",
     "rime": "first syllable in {}",
     "onset": "{} after the first vowel",
-    "coda": _FROM_END["cluster"],
-    "cluster": _FROM_END["coda"],
+    "coda": "{} initial consonant{s}",
     "stress": "stress on vowel {}",
 }
-_COUNTED = "coda", "cluster", "syllables", "stress"
+_COUNTED = "coda", "syllables", "stress"
 
 
 def _kind(slot: str) -> str:
@@ -76,8 +75,7 @@ class Describer:
             if "#" in texts
             else texts
         )
-        texts += ["_"] * (int(names[0].removeprefix(kind) or 1) - 1)
-        texts.sort(key="_".__ne__)
+        texts = ["_"] * (int(names[0].removeprefix(kind) or 1) - 1) + texts
         ordered = texts if self._reader.from_start == (kind != "far") else texts[::-1]
         return ("…" if kind == "vowel" else " " * self._sounds.notation.spaced).join(ordered)
 
@@ -115,7 +113,12 @@ class Reasons:
     ) -> None:
         """The lexicon's `words` are given with the `word` of each of its rows."""
         self._analysis, self._grammar, self._words, self._word = analysis, grammar, words, word
-        seen = list(map(_context_of, grammar.reader.word_views))
+        slots = grammar.reader.slots(words)[0]
+        varying = {name for name, values in slots.items() if np.ptp(values)}
+        varying |= {each.slot for each in grammar.reader.attributes if each.is_quantity}
+        # What all words have explains nothing, so it goes with the empty context.
+        seen = [_context_of(view) for view in grammar.reader.word_views]
+        seen = [names if varying.intersection(names) else () for names in seen]
         self.contexts = list(dict.fromkeys([(), *seen]))
         self._merging = np.eye(len(self.contexts))[list(map(self.contexts.index, seen))]
 
@@ -160,6 +163,11 @@ class Reasons:
         """For some wugs' changes: like which words each is, and what counted for and against."""
         describe, (keys, holders) = Describer(self._grammar, wugs), self._index
         effects = self._effects(options, word, contrast)
+        names = self._grammar.reader.gap_slots
+        gaps = self._grammar.gaps.look_up(gap_keys(names, describe.slots, word, change))
+        for name, costs in zip(names, gaps, strict=True):
+            if (name,) in self.contexts:
+                effects[:, self.contexts.index((name,))] -= costs
         starts, counts = ranges_of(self._keys(describe.slots, word, change), keys)
         effects[:, 0], rows = 0, np.arange(len(word))[:, None]
         order = np.argsort(-effects, 1, kind="stable")

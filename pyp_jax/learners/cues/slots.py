@@ -41,11 +41,10 @@ def word_slots(text: Text, from_start: bool, hiatus: bool, questions: Sequence[Q
         questions: What the lexicon's changes were found to depend on.
 
     Returns:
-        `edge1` to `edge4`, the segments from that edge inwards, and `far1` and `far2`, those from
-        the other edge; `vowel1` to `vowel3`; `rime1` to `rime4`, the segments up to the nearest
-        vowel; `onset`, the one beyond that vowel; `coda` and `cluster`, how many consonants stand
-        at the near edge and at the far one; `syllables`; `stress`, which vowel has it, counted
-        from 1; and `answers` to the questions.
+        `edge1` to `edge4`, the segments from that edge inwards, and `far1`, the one at the other
+        edge; `vowel1` to `vowel3`; `rime1` to `rime4`, the segments up to the nearest nucleus;
+        `onset`, the one beyond it; `coda`, how many consonants stand at the edge; `syllables`;
+        `stress`, which vowel has it, counted from 1; and `answers` to the questions.
     """
     segments, lengths = _without_stress(text), text.lengths
     edge, inwards = (text.starts, 1) if from_start else (text.stops - 1, -1)
@@ -72,12 +71,11 @@ def word_slots(text: Text, from_start: bool, hiatus: bool, questions: Sequence[Q
     rime = coda + 1 + ((vowel_depth(1) == coda + 1) & (vowels > 1) & (not hiatus))
     return {
         **{f"edge{depth + 1}": segment(depth) for depth in range(4)},
-        **{f"far{depth + 1}": segment(lengths - 1 - depth) for depth in range(2)},
+        "far1": segment(lengths - 1),
         **{f"vowel{number + 1}": segment(vowel_depth(number)) for number in range(3)},
         **{f"rime{depth + 1}": segment(depth) * (depth < rime) for depth in range(4)},
         "onset": segment(rime),
         "coda": coda.clip(max=MOST_COUNTED),
-        "cluster": (lengths - 1 - vowel_depth(vowels - 1)).clip(0, MOST_COUNTED),
         "syllables": (nuclei[text.stops] - nuclei[text.starts - 1]).clip(max=MOST_COUNTED),
         "stress": stress.clip(max=MOST_COUNTED) * (stressed >= 0),
         "answers": answer_groups(questions, text),

@@ -50,50 +50,45 @@ def _views(scales: Mapping[str, float]) -> list[View]:
     return [View(tuple(slots.split()), blurred, scale) for slots, blurred, scale in parts]
 
 
-ANY_WORD = View((), "", 1.0)
+ANY_WORD = View((), "", 4.0)
 
 WORD_VIEWS = _views(
     {
-        "edge1": 1,
-        "edge1 edge2": 2,
-        "edge1 edge2 edge3": 3,
-        "edge1 edge2 edge3 edge4": 3,
+        "edge1": 0.5,
+        "edge1 edge2": 1,
+        "edge1 edge2 edge3": 6,
+        "edge1 edge2 edge3 edge4": 8,
         "~edge1": 1,
         "edge1 ~edge2": 1,
         "edge1 edge2 ~edge3": 1,
-        "edge1 edge2 edge3 ~edge4": 1,
         "~edge2": 1,
-        "~edge3": 1,
-        "rime1 rime2 rime3 rime4": 3,
+        "rime1 rime2 rime3 rime4": 1.5,
         "coda": 1,
-        "~onset": 1,
-        "vowel1": 1.5,
-        "vowel1 vowel2": 1.5,
-        "vowel1 vowel2 vowel3": 1.5,
-        "~vowel1": 1.5,
-        "vowel1 ~vowel2": 1.5,
-        "vowel1 vowel2 ~vowel3": 1.5,
+        "~onset": 0.5,
+        "vowel1": 2,
+        "vowel1 vowel2": 2,
+        "vowel1 vowel2 vowel3": 2,
+        "~vowel1": 2,
+        "vowel1 ~vowel2": 2,
+        "vowel1 vowel2 ~vowel3": 2,
         "vowel1 ~edge1": 1,
         "syllables": 1,
-        "syllables edge1": 1,
-        "syllables ~edge1": 1,
-        "stress": 1,
-        "answers": 1,
-        "far1": 0.5,
+        "syllables ~edge1": 0.5,
+        "stress": 2,
+        "answers": 2,
         "~far1": 0.5,
-        "cluster": 0.5,
     }
 )
 """Each of these cues has a weight for every change."""
 
 SITE_VIEWS = _views(
     {
-        "change left": 1,
-        "change ~left": 1,
-        "change right": 1,
-        "change ~right": 1,
-        "change earlier": 1,
-        "change later": 1,
+        "change left": 2,
+        "change ~left": 2,
+        "change right": 2,
+        "change ~right": 2,
+        "change earlier": 2,
+        "change later": 2,
     }
 )
 """These choose among the places where one change could be made, so each has a single weight."""
