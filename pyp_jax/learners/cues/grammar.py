@@ -81,7 +81,8 @@ class Reader:
     ) -> None:
         self.half, self.questions, self.attributes = half, questions, attributes
         self.word_views, self.option_views = word_views, option_views
-        self.gap_slots = [*_GAP_SLOTS, *(each.slot for each in attributes if not each.is_quantity)]
+        self.gap_slots = [name for name in _GAP_SLOTS if any(name in v.slots for v in word_views)]
+        self.gap_slots += [each.slot for each in attributes if not each.is_quantity]
         places = [change.focus.place for change in half.changes]
         is_prefix = np.array([place == START for place in places])
         self.from_start = bool(half.which == FRONT or is_prefix[half.change].mean() > 0.5)
