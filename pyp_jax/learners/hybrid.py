@@ -1,4 +1,4 @@
-"""Cues, rules and faithfulness, weighed to predict what people accept."""
+"""Cues and rules, weighed to predict what people accept."""
 
 import json
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ DataSet = Literal[
     "linzen-2013-rus",
     "cuskley-2015",
 ]
-_WEIGHTS = "sources", "weights", "covariance", "decisiveness", "seen"
+_WEIGHTS = "sources", "weights", "covariance", "decisiveness", "by_odds", "seen"
 _NAMED_SOURCES = 3
 
 
@@ -49,6 +49,7 @@ def shipped() -> dict[str, Arrays]:
     stored = json.loads((files("pyp_jax") / "data/hybrid-weights.json").read_text("utf-8"))
     return {
         name: {key: np.array(value) for key, value in weights.items()}
+        | {"by_odds": np.array([0])}
         | {"seen": np.array([other for other in stored if other not in (name, "none")])}
         for name, weights in stored.items()
     }
@@ -58,7 +59,7 @@ def weights_of(model: Model) -> Arrays:
     """What all parts of a hybrid share.
 
     That is the names of its `sources`, their `weights` and `covariance`, the `decisiveness` of
-    choices, and the studies that those have `seen`.
+    choices and whether they go `by_odds`, and the studies that those have `seen`.
     """
     arrays = next(iter(model.named_parts().values())).arrays
     return {name: arrays[name] for name in _WEIGHTS}
@@ -67,11 +68,13 @@ def weights_of(model: Model) -> Arrays:
 def propensity(model: Model, score: float) -> float:
     """What the chance of choosing a form is proportional to, under any model.
 
-    People say their best form far more often than a hybrid's rating of it would suggest.
+    For a hybrid it is a power of the score or, for some saved ones, of the score's odds.
     """
     if not isinstance(model.learner, Hybrid):
         return score
-    return (score / (1 - score)) ** weights_of(model)["decisiveness"].item()
+    weights = weights_of(model)
+    strength = score / (1 - score) if weights["by_odds"].item() else score
+    return strength ** weights["decisiveness"].item()
 
 
 def reweighted(model: Model, weights: Arrays, leave_out: DataSet | None = None) -> Model:
@@ -112,7 +115,7 @@ class HybridModel(CellModel):
             for index, (name, settings) in enumerate(stored.items())
         }
         learned = joined_arrays([model.arrays for model in models.values()])
-        super().__init__(learner, analysis, seed, arrays | learned)
+        super().__init__(learner, analysis, seed, {"by_odds": np.array([1])} | arrays | learned)
         self._engines = Engines(analysis, models)
 
     def consult(

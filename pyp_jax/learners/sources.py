@@ -140,8 +140,8 @@ SOURCES: dict[str, Callable[[Opinions], Column]] = {
     "baseline": lambda found: np.ones(len(found.candidates)),
     "cues": _cues,
     "confidence": lambda found: _log_odds(found.scores["mgl"].value, 0.01),
+    # The rest are for the hybrids that were saved with them.
     "faithfulness": _faithfulness,
-    # The rest are those of hybrids that were saved before there was `cues`.
     "rule": lambda found: 4 * (found.of("mgl") - 0.5),
     "rival": lambda found: 4 * (0.5 - _rival(found)),
     "nonlocal": lambda found: _log_odds(found.of("mgl-nonlocal")),
@@ -155,5 +155,5 @@ SOURCES: dict[str, Callable[[Opinions], Column]] = {
 }
 """By name. Each is about 0 for a middling form, spans a few units, and should raise ratings."""
 
-SHIPPED_SOURCES = "baseline", "cues", "confidence", "faithfulness"
+SHIPPED_SOURCES = "baseline", "cues", "confidence"
 """Those that the shipped weights are fitted for."""

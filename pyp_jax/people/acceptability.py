@@ -58,7 +58,7 @@ def answer_log_likelihoods(judged: Judged, log_propensity: Any) -> jax.Array:
 
 
 def acceptability(judged: Judged, prior: Arrays) -> None:
-    """Ratings scatter around a form's acceptability, and answers follow a power of its odds."""
+    """Ratings scatter around a form's acceptability, and answers follow a power of it."""
     weights = numpyro.sample(
         "weights", dist.MultivariateNormal(prior["weights"], prior["covariance"])
     )
@@ -71,7 +71,8 @@ def acceptability(judged: Judged, prior: Arrays) -> None:
         expected = item_acceptability(judged, log_odds)
         numpyro.sample("ratings", dist.Normal(expected, scatter), obs=judged.values)
     else:
-        numpyro.factor("answers", answer_log_likelihoods(judged, decisiveness * log_odds).sum())
+        strength = log_odds if prior["by_odds"].item() else jax.nn.log_sigmoid(log_odds)
+        numpyro.factor("answers", answer_log_likelihoods(judged, decisiveness * strength).sum())
 
 
 def sample_weights(judged: Judged, prior: Arrays, seed: int) -> Arrays:

@@ -16,6 +16,7 @@ from jax.flatten_util import ravel_pytree
 from jaxtyping import Bool, Int
 from numpyro.infer.util import potential_energy
 from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_expit
 
 from pyp_jax.people.acceptability import Judged, answer_log_likelihoods, item_acceptability
 from pyp_jax.runtime.cache import Arrays
@@ -57,16 +58,16 @@ def _study_of_candidates(pool: Pool) -> Int[np.ndarray, " candidates"]:
 
 
 def _decisiveness(answers: Pool, weights: np.ndarray, is_used: np.ndarray) -> float:
-    """The power of the odds that best predicts new answers, with every study counting alike.
+    """The power of the scores that best predicts new answers, with every study counting alike.
 
     A new study's leanings are unknown, so this is fitted without any.
     """
     judged, study = answers
     shares = is_used[study] / np.bincount(study, judged.values)[study]
-    log_odds = judged.sources @ weights
+    log_scores = log_expit(judged.sources @ weights)
 
     def loss(power: float) -> float:
-        return -float(shares @ answer_log_likelihoods(judged, power * log_odds))
+        return -float(shares @ answer_log_likelihoods(judged, power * log_scores))
 
     return minimize_scalar(loss, bounds=(0.1, 10)).x
 
@@ -87,7 +88,7 @@ def population(ratings: Pool, answers: Pool, is_used: Bool[jax.Array, " studies"
 
     # Participants use only a part of a rating scale, and favour whole classes of forms.
     judged, study = ratings
-    reach = _REACH * jnp.exp(_normal("reach", 0.3, studies))[study]
+    reach = _REACH * jnp.exp(_normal("reach", 0.5, studies))[study]
     levels = 0.5 + _normal("levels", 0.3, judged.item_class.max() + 1)[judged.item_class]
     expected = levels + reach * (item_acceptability(judged, log_odds(ratings)) - 0.5)
     scatter = 0.1 * jnp.exp(_normal("scatter", 1, studies))[study]
@@ -98,7 +99,9 @@ def population(ratings: Pool, answers: Pool, is_used: Bool[jax.Array, " studies"
     judged, study = answers
     leanings = _normal("leanings", 1, judged.item_class.max() + 1)[judged.item_class]
     sharpness = jnp.exp(_normal("sharpness", 0.5, studies))[_study_of_candidates(answers)]
-    log_propensity = sharpness * log_odds(answers) + jnp.append(leanings, 0)[judged.item]
+    log_propensity = (
+        sharpness * jax.nn.log_sigmoid(log_odds(answers)) + jnp.append(leanings, 0)[judged.item]
+    )
     numpyro.factor("answers", is_used[study] @ answer_log_likelihoods(judged, log_propensity))
 
 

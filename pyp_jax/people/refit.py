@@ -134,7 +134,7 @@ def refit(model: Model, judgements: Judgements | Source, seed: int = 0) -> Refit
     names = before["sources"].tolist()
     spreads = np.append(1.0, np.full(len(names) - 1, _BETWEEN_STUDIES))
     log.info("Fitting the weights to %s ...", judgements.name)
-    prior = {name: before[name] for name in ("weights", "decisiveness")}
+    prior = {name: before[name] for name in ("weights", "decisiveness", "by_odds")}
     prior["covariance"] = before["covariance"] + np.diag(spreads**2)
     posterior = sample_weights(study, prior, seed)
     draws, fitted = posterior["weights"], summarised(posterior)

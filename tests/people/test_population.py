@@ -17,7 +17,10 @@ def simulated(rng, weights, rated, wugs=150):
     if rated:
         values = 0.3 + 0.4 * expit(log_odds) + 0.1 * kind + rng.normal(0, 0.03, 2 * wugs)
     else:
-        values = rng.multinomial(20, softmax((log_odds + kind).reshape(-1, 2), 1)).ravel() * 1.0
+        values = (
+            rng.multinomial(20, softmax((np.log(expit(log_odds)) + kind).reshape(-1, 2), 1)).ravel()
+            * 1.0
+        )
     return Judged(sources, np.arange(2 * wugs), wug, values, wug, kind, rated)
 
 

@@ -51,7 +51,7 @@ def test_refitting_to_ratings_recovers_planted_weights(model, tmp_path):
 
 def test_refitting_to_productions_fits_them_better(model):
     table = planted(model)[1]
-    odds = np.exp(3 * table.pop("log_odds"))
+    odds = expit(table.pop("log_odds")) ** 3
     table["count"] = (100 * odds / odds.groupby(table["wug"]).transform("sum")).round()
     models = {"after": pj.refit(model, table).model, "before": model}
     gain = pj.evaluate(models, table).summary.query(
