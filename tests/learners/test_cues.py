@@ -165,6 +165,9 @@ def test_constraints_combine_with_the_cues_of_sounds(tableaux):
 def test_missing_violations_are_named(tableaux):
     with pytest.raises(pj.InputError, match="Did you mean 'agree'"):
         pj.Cues(constraints="agre").fit(tableaux[0])
+    assert pj.Cues(constraints="*VTV, Ident(voice)").constraints == ("vtv", "ident_voice")
+    with pytest.raises(pj.InputError, match="more than punctuation"):
+        pj.Cues(constraints="Max[+voice],Max[-voice]")
     with pytest.raises(pj.InputError, match="losing forms"):
         pj.Cues(constraints="dep").fit(lexicon_of([("pa", "pata", 1), ("ku", "kuta", 0)], "dep"))
     with pytest.raises(pj.InputError, match="a row for each form"):

@@ -13,6 +13,8 @@ from pyp_jax.learners.partitions import joined_arrays
 from pyp_jax.learners.settings import number
 from pyp_jax.morphology.analysis import Analysis
 from pyp_jax.runtime.cache import Arrays
+from pyp_jax.runtime.errors import InputError
+from pyp_jax.tables.names import key_of
 
 _ATTRIBUTE_SCALE = 0.7
 _RECORD_WEIGHT = 0.25
@@ -39,6 +41,15 @@ class Cues(Learner):
     constraints: tuple[str, ...] = ()
     constraint_sd: float = number(10, 0.001, 1000)
     sounds: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        keys = tuple(map(key_of, self.constraints))  # As the columns of tables are known.
+        if len(set(keys)) < len(keys):
+            raise InputError(
+                f"The constraints' names must differ in more than punctuation: {', '.join(keys)}."
+            )
+        object.__setattr__(self, "constraints", keys)
 
     @property
     def form_columns(self) -> tuple[str, ...]:
