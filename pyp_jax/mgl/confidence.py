@@ -40,7 +40,15 @@ def estimate_and_margin(hits: Any, scope: Any, table: Any) -> tuple[Any, Any]:
     xp = hits.__array_namespace__()
     estimate = (hits + 0.5) / (scope + 1)
     student = table[xp.clip(scope - 1, 0, len(table) - 1).astype(xp.int32)]
-    return estimate, student * xp.sqrt(estimate * (1 - estimate) / scope)
+    # `abs` keeps a compiler from fusing this product with a later sum, which would round otherwise.
+    return estimate, xp.abs(student * xp.sqrt(estimate * (1 - estimate) / scope))
+
+
+def lower_limit_from(hits: Any, scope: Any, table: Any) -> Any:
+    """`lower_limit`, given Student's table. For NumPy or JAX arrays."""
+    xp = hits.__array_namespace__()
+    estimate, margin = estimate_and_margin(hits, xp.where(scope > 1, scope, 2), table)
+    return xp.where(scope > 1, estimate - margin, -1.0)
 
 
 def lower_limit(hits: np.ndarray, scope: np.ndarray, level: float) -> np.ndarray:
@@ -49,10 +57,7 @@ def lower_limit(hits: np.ndarray, scope: np.ndarray, level: float) -> np.ndarray
     >>> lower_limit(np.array([80.0, 2.0]), np.array([134.0, 4.0]), 75).round(3).tolist()
     [0.568, 0.31]
     """
-    estimate, margin = estimate_and_margin(
-        hits, np.where(scope > 1, scope, 2), student_table(level)
-    )
-    return np.where(scope > 1, estimate - margin, -1.0)
+    return lower_limit_from(hits, scope, student_table(level))
 
 
 def upper_limit_outside(general: Any, specific: Any, hits: Any, scope: Any, table: Any) -> Any:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyp_jax.mgl.backend import Backend
+from pyp_jax.mgl.kernels import admitted
 from pyp_jax.mgl.natural_classes import END, segment_code
 from pyp_jax.morphology.change import Sites
 from pyp_jax.morphology.text import Text
@@ -122,11 +124,12 @@ class Trie:
 
 
 class Tries(NamedTuple):
-    """Both sides' tries, for some number of changes."""
+    """Both sides' tries, for some number of changes, and the backend that matches masks."""
 
     left: Trie
     right: Trie
     changes: int
+    backend: Backend
 
     def nests(self, contexts: Contexts) -> np.ndarray:
         """A key for each context's nest, ascending in the order of `Contexts.distinct`."""
@@ -176,8 +179,8 @@ class Tries(NamedTuple):
         # Views that are alike on the left are tested there as one.
         firsts = np.flatnonzero(run_starts(nests) | run_starts(views.left))
         sizes = np.diff(firsts, append=len(nests))
-        left = _admitted(masks[rules.left], view_masks[views.left[firsts]])
-        right = _admitted(masks[rules.right], view_masks[views.right])
+        left = _admitted(self.backend, masks[rules.left], view_masks[views.left[firsts]])
+        right = _admitted(self.backend, masks[rules.right], view_masks[views.right])
         for pairs in spread_in_chunks(*ranges_of(self.nests(rules), nests[firsts])):
             i, runs = left(*pairs)
             if len(firsts) == len(nests):
@@ -186,20 +189,25 @@ class Tries(NamedTuple):
             # Each rule's views stay in one chunk.
             totals = np.bincount(i - i[:1].sum(), sizes[runs]).cumsum()
             cuts = np.searchsorted(i, i[:1].sum() + np.flatnonzero(np.diff(totals // CHUNK)) + 1)
-            for own, some in zip(np.split(i, cuts), np.split(runs, cuts), strict=True):
+            for part, some in zip(np.split(i, cuts), np.split(runs, cuts), strict=True):
                 owners, j = spread(firsts[some], sizes[some])
-                yield right(own[owners], j)
+                yield right(part[owners], j)
 
 
 def _admitted(
-    general: np.ndarray, specific: np.ndarray
+    backend: Backend, general: np.ndarray, specific: np.ndarray
 ) -> Callable[..., tuple[np.ndarray, np.ndarray]]:
     """A filter of pairs of rows, which keeps those whose general mask admits the specific one."""
-    words = [(a.copy(), ~b) for a, b in zip(general.T, specific.T, strict=True) if a.any()]
+    # Few pairs pass the first word of a mask, so the words are tried in turn.
+    words = [
+        backend.bind(admitted, needed[:, None].copy(), had[:, None].copy())
+        for needed, had in zip(general.T, specific.T, strict=True)
+        if needed.any()
+    ]
 
     def kept(i: np.ndarray, j: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        for needed, lacking in words:
-            chosen = np.flatnonzero(needed.take(i) & lacking.take(j) == 0)
+        for admits in words:
+            chosen = np.flatnonzero(admits(i, j))
             i, j = i.take(chosen), j.take(chosen)
         return i, j
 

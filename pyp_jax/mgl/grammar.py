@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from pyp_jax.mgl.closure import Closure
-from pyp_jax.mgl.confidence import lower_limit
+from pyp_jax.mgl.confidence import lower_limit_from, student_table
 from pyp_jax.mgl.contexts import Contexts
 from pyp_jax.mgl.doppelgangers import Copier
 from pyp_jax.mgl.impugnment import impugn
@@ -109,7 +109,8 @@ class Grammar:
             absent = np.zeros(hits.shape, bool)
             absent[original] = ~supported(self.training, self.rules.take(original), weights > 0)
             hits[absent], scope[absent] = 0, np.nan
-        confidence = lower_limit(hits, scope, self.levels.confidence)
+        table = student_table(self.levels.confidence)
+        confidence = self.training.backend.bind(lower_limit_from, table)(hits, scope)
         if self.levels.impugnment is not None:
             level = self.levels.impugnment
             confidence = impugn(self.training, self.rules, hits, scope, confidence, level)

@@ -7,7 +7,6 @@ import numpy as np
 from pyp_jax.mgl.confidence import student_table, upper_limit_outside
 from pyp_jax.mgl.contexts import Contexts, gathered
 from pyp_jax.mgl.natural_classes import with_ends
-from pyp_jax.mgl.reduce import reduce_pairs
 from pyp_jax.mgl.training import Training
 from pyp_jax.runtime.arrays import run_starts, spread_in_chunks
 
@@ -97,7 +96,9 @@ def impugn(
     tiers = 1 + len(open_to_it) // _TIER
     for some in np.array_split(open_to_it[np.argsort(needed[open_to_it])], tiers):
         general, specific = gathered(pairs(np.sort(some)))
-        upper = reduce_pairs("min", upper_limit_outside, general, specific, len(hits), *tables)
+        upper = training.backend.reduce(
+            "min", upper_limit_outside, general, specific, len(hits), *tables
+        )
         lower = np.minimum(lower, upper)
     return lower
 

@@ -7,6 +7,8 @@ word, class s + 1 is segment s itself, and the rest are what several segments sh
 
 import numpy as np
 
+from pyp_jax.mgl.backend import Backend
+from pyp_jax.mgl.kernels import contains, joined, shared
 from pyp_jax.runtime.arrays import distinct, number_rows
 
 ANYTHING, END = 0, 2
@@ -31,11 +33,6 @@ def with_ends(class_masks: np.ndarray) -> np.ndarray:
     return masks
 
 
-def contains(general: np.ndarray, specific: np.ndarray) -> np.ndarray:
-    """Whether each general mask, of shape (..., words), admits each specific one."""
-    return ~np.any(general & ~specific, -1)
-
-
 def number_masks(masks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`number_rows` for masks."""
     return number_rows(*np.ascontiguousarray(masks).view("<u4").astype(np.int64).T)
@@ -47,10 +44,13 @@ class NaturalClasses:
     Attributes:
         masks: Shape (classes, words).
         edges: Whether a context can require the word to end just beyond a class.
+        backend: Joins the classes, and matches and counts the rules that are made of them.
     """
 
-    def __init__(self, segment_bits: np.ndarray, edges: bool = True) -> None:
-        self.edges = edges
+    def __init__(
+        self, segment_bits: np.ndarray, edges: bool = True, backend: Backend | None = None
+    ) -> None:
+        self.edges, self.backend = edges, backend or Backend()
         self.segments, self._width = segment_bits.shape
         bits = np.zeros((self.segments + 2, self._width + 2), bool)
         bits[1, 1], bits[2:, 2:] = True, segment_bits
@@ -63,25 +63,26 @@ class NaturalClasses:
     def adopt(self, masks: np.ndarray) -> None:
         """Take on the `masks` of earlier classes of the same segments, before any joining."""
         self.masks, self._rows = masks, np.full(len(masks), -1)
-        shared = range(self.segments + 2, len(masks))
-        self._numbers |= {masks[number].tobytes(): number for number in shared}
+        general = range(self.segments + 2, len(masks))
+        self._numbers |= {masks[number].tobytes(): number for number in general}
 
     def is_literal(self, codes: np.ndarray) -> np.ndarray:
         """Whether each code stands for one particular segment."""
         return (codes >= 4) & (codes < 2 * (self.segments + 2))
 
     def _tabulate(self, classes: np.ndarray) -> None:
-        shared = self.masks[classes, None] & self.masks[: self.segments + 2]
-        shared = shared.reshape(-1, self.masks.shape[1])
-        kept, inverse = number_masks(shared)
+        singles = np.arange(self.segments + 2)
+        pairs = np.repeat(classes, len(singles)), np.tile(singles, len(classes))
+        common = self.backend.bind(shared, self.masks)(*pairs).view(np.uint64)
+        kept, inverse = number_masks(common)
         known = len(self.masks)
         numbers = np.array(
             [
                 self._numbers.setdefault(mask.tobytes(), len(self._numbers) + self.segments)
-                for mask in shared[kept]
+                for mask in common[kept]
             ]
         )
-        self.masks = np.vstack([self.masks, shared[kept[numbers >= known]]])
+        self.masks = np.vstack([self.masks, common[kept[numbers >= known]]])
         hulls = numbers[inverse].reshape(len(classes), -1).astype(np.int32)
         single = np.flatnonzero(classes < self.segments + 2)
         hulls[single, classes[single]] = classes[single]
@@ -94,8 +95,9 @@ class NaturalClasses:
         classes = codes >> 1
         if len(missing := classes[self._rows[classes] < 0]):
             self._tabulate(distinct(missing))
-        hulls = self._hulls.ravel()[self._rows[classes] * self._hulls.shape[1] + (seen >> 1)]
-        return 2 * hulls + (codes & seen & (hulls > 0) & self.edges)
+        starts, edges = self._rows * self._hulls.shape[1], np.array(self.edges, np.int32)
+        join = self.backend.bind(joined, starts, self._hulls.ravel(), edges)
+        return join(codes, seen).astype(np.int64, copy=False)
 
     def feature_bits(self, number: int) -> np.ndarray:
         """A class's bits, in the layout of the segments'."""

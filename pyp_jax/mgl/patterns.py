@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pyp_jax.mgl.natural_classes import contains, pack
+from pyp_jax.mgl.kernels import contains
+from pyp_jax.mgl.natural_classes import pack
 
 SLOTS = 7
 """The most on one side. Whatever lies beyond them is left free."""

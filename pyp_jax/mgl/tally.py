@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pyp_jax.mgl.contexts import Contexts, gathered
-from pyp_jax.mgl.natural_classes import contains, with_ends
-from pyp_jax.mgl.reduce import lookup, reduce_pairs
+from pyp_jax.mgl.kernels import admitted, lookup
+from pyp_jax.mgl.natural_classes import with_ends
 from pyp_jax.mgl.training import Training
 from pyp_jax.morphology.change import find_sites
 from pyp_jax.runtime.arrays import number_rows, ranges_of, run_starts, spread, spread_in_chunks
@@ -62,6 +62,8 @@ class Tally:
         samples = order[run_starts(self._bins)]
         self._sizes = len(samples), len(rules.change)
         masks = with_ends(training.classes.masks)
+        self._backend = training.backend
+        admits = self._backend.bind(admitted, masks, masks)
 
         def leftmost() -> Iterator[tuple[np.ndarray, np.ndarray]]:
             for i, j in tries.matches(rules, masks, views.take(samples), masks):
@@ -69,8 +71,8 @@ class Tally:
                 pending = np.flatnonzero(rivals >= 0)
                 while len(pending):
                     rule, view = i[pending], rivals[pending]
-                    fits = contains(masks[rules.left[rule]], masks[views.left[view]])
-                    fits &= contains(masks[rules.right[rule]], masks[views.right[view]])
+                    fits = admits(rules.left[rule], views.left[view])
+                    fits &= admits(rules.right[rule], views.right[view])
                     keep[pending[fits]], rivals[pending] = False, earlier[view]
                     pending = pending[~fits & (earlier[view] >= 0)]
                 yield i[keep], j[keep]
@@ -80,16 +82,18 @@ class Tally:
     def count(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Hits and scope, each of shape (rules, weightings), from (rows, weightings)."""
         bins, rules = self._sizes
-        totals = []
+        # Whole weights are counted as integers, which any device adds exactly.
+        is_whole = (weights == weights.round()).all() and weights.sum(0).max(initial=0) < 1 << 31
+        weights, totals = weights.astype(np.int32 if is_whole else float, copy=False), []
         for chosen in (self._right, slice(None)):
             owners = self._bins[chosen]
-            in_bins = reduce_pairs("add", lookup, owners, self._rows[chosen], bins, weights)
+            in_bins = self._backend.reduce("add", lookup, owners, self._rows[chosen], bins, weights)
             pairs = self._rules, self._matched
             if len(owners) < len(self._bins) and weights.shape[1] > 1:
                 used = (np.bincount(owners, minlength=bins) > 0)[self._matched]
                 pairs = self._rules[used], self._matched[used]
-            totals.append(reduce_pairs("add", lookup, *pairs, rules, in_bins))
-        return totals[0], totals[1]
+            totals.append(self._backend.reduce("add", lookup, *pairs, rules, in_bins))
+        return totals[0].astype(float, copy=False), totals[1].astype(float, copy=False)
 
     def examples(
         self, rules: np.ndarray, right: bool, limit: int, order: np.ndarray

@@ -26,6 +26,7 @@ class Training:
         phonology: Applied to every output before it is compared with the true form.
 
     Attributes:
+        backend: That of the classes.
         changes: Those that could have a rule, with rivals next to each other.
         targets: What each set of rivals replaces.
         target_of: The target of each change.
@@ -40,6 +41,7 @@ class Training:
         phonology: Phonology | None = None,
     ) -> None:
         self.pairs, self.classes, self.phonology = pairs, classes, phonology or Phonology()
+        self.backend = classes.backend
         self.text = Text([pair.base for pair in pairs], sounds)
         uses = Counter(pair.change for pair in pairs)
         # Polish has hundreds of changes with one word each, and they need no sites.
@@ -59,7 +61,7 @@ class Training:
         self._attested_sites = Sites(rows, self.target_of[change], starts, starts + widths)
         roots = max(len(self.targets), 1)
         left, right = (Trie(self.text, self._attested_sites, roots, way) for way in (-1, 1))
-        self.tries = Tries(left, right, max(len(self.changes), 1))
+        self.tries = Tries(left, right, max(len(self.changes), 1), self.backend)
 
     @cached_property
     def attested_views(self) -> tuple[np.ndarray, Contexts]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from pyp_jax.mgl.contexts import gathered
 from pyp_jax.mgl.grammar import Grammar
+from pyp_jax.mgl.kernels import lookup
 from pyp_jax.mgl.natural_classes import NaturalClasses, with_ends
-from pyp_jax.mgl.reduce import lookup, reduce_pairs
 from pyp_jax.morphology.change import find_sites
 from pyp_jax.morphology.text import Text
 from pyp_jax.runtime.arrays import distinct, number_rows, run_starts
@@ -48,7 +48,7 @@ def best_rules(
         preferences: Arrays of that shape. Larger wins, the first decides, and the next breaks
             ties. Remaining ties go to the earlier rule.
     """
-    training = grammar.training
+    training, reduce = grammar.training, grammar.training.backend.reduce
     sites = find_sites(training.targets, text)
     owners, views = training.tries.views_for_rules(text, sites, grammar.rules)
     kept, bins = views.distinct()
@@ -64,23 +64,23 @@ def best_rules(
     used = distinct(rules)
     keys = [-used[:, None], *(values[used] for values in reversed(preferences))]
     by_rank = np.lexsort(np.broadcast_arrays(*keys), axis=0)
-    ranks = np.where(in_force[used], np.argsort(by_rank, axis=0), -1.0)
+    ranks = np.where(in_force[used], np.argsort(by_rank, axis=0), -1).astype(np.int32)
     order = np.argsort(matched)
     pairs = matched[order], np.searchsorted(used, rules[order])
-    in_bins = reduce_pairs("max", lookup, *pairs, len(kept), ranks)
+    in_bins = reduce("max", lookup, *pairs, len(kept), ranks)
 
     live = np.flatnonzero(in_bins.max(1)[bins] >= 0)
     wug, change = sites.row[owners[live]], views.change[live]
     position = sites.start[owners[live]] - text.starts[wug]
     first, numbers = number_rows(wug, change, position)
     order = np.argsort(numbers)
-    best = reduce_pairs("max", lookup, numbers[order], bins[live[order]], len(first), in_bins)
+    best = reduce("max", lookup, numbers[order], bins[live[order]], len(first), in_bins)
     wug, change, position = wug[first], change[first], position[first]
 
     # A change gives one output: that of its best rule, at the leftmost site.
     starts = run_starts(wug * len(training.changes) + change)
     groups = starts.cumsum() - 1
-    key = best * len(first) - np.arange(len(first))[:, None]
+    key = best.astype(np.int64) * len(first) - np.arange(len(first))[:, None]
     top = np.maximum.reduceat(key, np.flatnonzero(starts))[groups] if len(first) else key
-    rule = used[np.take_along_axis(by_rank, best.clip(0).astype(np.int64), 0)]
+    rule = used[np.take_along_axis(by_rank, best.clip(0), 0)]
     return Outputs(wug, change, position, np.where((key == top) & (best >= 0), rule, -1))

@@ -61,7 +61,7 @@ def _settings() -> dict[str, Any]:
     return {name: values.get(name, default) for name, default in _DEFAULTS.items()}
 
 
-def _only_cpus() -> bool:
+def only_cpus() -> bool:
     """Whether JAX would use CPUs. Any other device needs a plug-in."""
     if platforms := os.environ.get("JAX_PLATFORMS"):
         return platforms.split(",")[0] == "cpu"
@@ -69,7 +69,7 @@ def _only_cpus() -> bool:
 
 
 def _device() -> str:
-    if "jax" not in sys.modules and _only_cpus():
+    if "jax" not in sys.modules and only_cpus():
         flagged = _CPU_COUNT.search(os.environ.get("XLA_FLAGS", ""))
         kind = "cpu"
         count = int(os.environ.get("JAX_NUM_CPU_DEVICES") or (flagged[1] if flagged else 1))

@@ -1,9 +1,10 @@
+import jax
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyp_jax.mgl import reduce
+from pyp_jax.mgl.backend import Backend
 from pyp_jax.mgl.confidence import student_table
 from pyp_jax.mgl.grammar import Grammar
 from pyp_jax.mgl.natural_classes import ANYTHING, END, NaturalClasses
@@ -35,6 +36,7 @@ PROCESSES = [
     lambda word: word[::-1].replace(A, C, 1)[::-1] + E,
 ]
 words = st.text(SEGMENTS, min_size=1, max_size=5)
+on_both = pytest.mark.parametrize("backend", ["numpy", "jax"])
 
 
 @st.composite
@@ -59,8 +61,9 @@ def sounds_of(features):
     return Sounds(features, Notation("characters"))
 
 
-def grammar_of(pairs, features, phonology=None):
-    training = Training(pairs, sounds_of(features), NaturalClasses(features.bits()), phonology)
+def grammar_of(pairs, features, backend, phonology=None):
+    classes = NaturalClasses(features.bits(), backend=Backend(backend))
+    training = Training(pairs, sounds_of(features), classes, phonology)
     return Grammar(training, doppelgangers=True)
 
 
@@ -110,11 +113,12 @@ def outputs(grammar, wugs, features, scores=None, column=0):
     }
 
 
+@on_both
 @settings(max_examples=250)
 @given(languages(), st.lists(words, min_size=1, max_size=5))
-def test_rules_and_wug_outputs_match_the_reference(language, wugs):
+def test_rules_and_wug_outputs_match_the_reference(backend, language, wugs):
     pairs, features = language
-    grammar = grammar_of(pairs, features)
+    grammar = grammar_of(pairs, features, backend)
     reference = Reference(pairs, features, Phonology(), False)
     expected = reference.scores()
     assert_same(spelled_out(grammar, features), expected)
@@ -130,11 +134,12 @@ def test_rules_and_wug_outputs_match_the_reference(language, wugs):
         assert confidence == max(value for _, value in options[key])
 
 
+@on_both
 @settings(max_examples=250)
 @given(
     languages(False), st.lists(st.text(SEGMENTS, min_size=2, max_size=3), max_size=9), st.booleans()
 )
-def test_phonology_and_doppelgangers_match_the_reference(language, illegal, given_repairs):
+def test_phonology_and_doppelgangers_match_the_reference(backend, language, illegal, given_repairs):
     pairs, features = language
     repairs = (
         [(C + A, C + B), (D + D, E + D)]
@@ -144,41 +149,47 @@ def test_phonology_and_doppelgangers_match_the_reference(language, illegal, give
     phonology = Phonology(illegal, repairs)
     try:
         expected = Reference(pairs, features, phonology, True).scores()
-        grammar = grammar_of(pairs, features, phonology)
+        grammar = grammar_of(pairs, features, backend, phonology)
     except UnsettledError:
         return
     assert_same(spelled_out(grammar, features), expected)
 
 
+@on_both
 @settings(max_examples=100)
 @given(languages(), st.lists(words, min_size=1, max_size=5), st.integers(0, 99))
-def test_a_weighting_is_training_on_that_sample_in_any_order(language, wugs, seed):
+def test_a_weighting_is_training_on_that_sample_in_any_order(backend, language, wugs, seed):
     pairs, features = language
     rng = np.random.default_rng(seed)
     weights = rng.integers(0, 3, (len(pairs), 3))
-    grammar = grammar_of(pairs, features)
+    grammar = grammar_of(pairs, features, backend)
     scores = grammar.score(weights)
     for column, counts in enumerate(weights.T):
         rows = rng.permutation(np.repeat(np.arange(len(pairs)), counts))
-        alone = grammar_of([pairs[row] for row in rows], features)
+        alone = grammar_of([pairs[row] for row in rows], features, backend)
         assert_same(spelled_out(grammar, features, scores, column), spelled_out(alone, features))
         assert outputs(grammar, wugs, features, scores, column) == outputs(alone, wugs, features)
 
 
 @settings(max_examples=15)
-@given(languages())
-def test_jax_and_small_chunks_give_what_numpy_gives(language):
+@given(languages(), st.lists(words, min_size=1, max_size=5), st.sampled_from([1, 0.25]))
+def test_jax_and_small_chunks_give_what_numpy_gives_to_the_last_bit(language, wugs, share):
     pairs, features = language
-    weights = np.random.default_rng(0).integers(0, 3, (len(pairs), 70))
-    expected = grammar_of(pairs, features).score(weights)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reduce, "JAX_FROM", 0)
-        patch.setattr(reduce, "_BLOCK", 700)
+    weights = share * np.random.default_rng(0).integers(0, 3, (len(pairs), 70))
+    plain = grammar_of(pairs, features, "numpy")
+    expected = plain.score(weights)
+    with pytest.MonkeyPatch.context() as patch, jax.transfer_guard("disallow"):
+        patch.setattr("pyp_jax.mgl.backend._BLOCK", 700)
         patch.setattr(arrays, "CHUNK", 7)
         patch.setattr("pyp_jax.mgl.impugnment._TIER", 3)
         patch.setattr("pyp_jax.mgl.contexts.CHUNK", 7)
-        found = grammar_of(pairs, features).score(weights)
-    np.testing.assert_allclose(found, expected, atol=1e-12)
+        for backend in ("numpy", "jax"):
+            grammar = grammar_of(pairs, features, backend)
+            found = grammar.score(weights)
+            np.testing.assert_array_equal(found, expected)
+            assert outputs(grammar, wugs, features, found) == outputs(
+                plain, wugs, features, expected
+            )
 
 
 def test_student_values_follow_the_java_steps_at_any_level():

@@ -3,7 +3,7 @@
 import gzip
 import random
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -35,8 +35,14 @@ def java(request):
     return find
 
 
+@pytest.fixture(params=["numpy", "jax"])
+def ours(request):
+    """Makes our files for a run, with each backend."""
+    return partial(files_of, backend=request.param)
+
+
 @cache
-def ours(folder, run, shuffle=False, **options):
+def files_of(folder, run, shuffle=False, **options):
     lexicon, wugs = read_task(next(folder.glob("*.in")))
     if shuffle:
         lexicon = lexicon.take(random.Random(0).sample(range(len(lexicon)), len(lexicon)))
@@ -81,7 +87,7 @@ def favourites(best):
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS + [("celex200-wugs", run) for run in "abcd"])
-def test_wug_outputs(java, folder, run):
+def test_wug_outputs(java, ours, folder, run):
     text, reference = ours(java(folder), run).summary(), theirs(java(folder), f"{run}.sum")
     found, expected = outputs(text), outputs(reference)
     assert text.splitlines()[0] == reference.splitlines()[0]
@@ -101,7 +107,7 @@ def test_wug_outputs(java, folder, run):
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS)
-def test_rules_and_phonology(java, folder, run):
+def test_rules_and_phonology(java, ours, folder, run):
     files = ours(java(folder), run)
     assert Counter(files.overview().split("\n")) == Counter(
         theirs(java(folder), f"{run}.out").split("\n")
@@ -120,7 +126,7 @@ def test_rules_and_phonology(java, folder, run):
 @pytest.mark.parametrize(
     ("suffix", "column"), list(zip(SCORE_FILES, (27, 28, None, 21, 26, 22, 23, 25), strict=True))
 )
-def test_other_scores(java, suffix, column):
+def test_other_scores(java, ours, suffix, column):
     text = texts(ours(java("celex200"), "c"))[suffix]
     found, expected = (
         {(r[3], r[10]): r for r in rows(t)} for t in (text, theirs(java("celex200"), f"c.{suffix}"))
@@ -138,7 +144,7 @@ def test_other_scores(java, suffix, column):
 
 
 @pytest.mark.parametrize("folder", ["celex200-wugs", "toy"])
-def test_row_order_changes_only_the_lists_of_examples(java, folder):
+def test_row_order_changes_only_the_lists_of_examples(java, ours, folder):
     first, second = (ours(java(folder), "c", shuffle) for shuffle in (False, True))
     assert [row[:22] for row in rows(first.summary())] == [
         row[:22] for row in rows(second.summary())
@@ -147,7 +153,7 @@ def test_row_order_changes_only_the_lists_of_examples(java, folder):
     assert first.overview() == second.overview()
 
 
-def test_wug_time_learning_finds_the_java_learner_s_rules(java):
+def test_wug_time_learning_finds_the_java_learner_s_rules(java, ours):
     added = {
         row[4]: (row[19], row[18], row[21])
         for row in rows(ours(java("celex200"), "c", wug_time=True).summary())

@@ -7,6 +7,7 @@ from pyp_jax.learners.learner import Learner
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.settings import number
 from pyp_jax.lexicon.lexicon import Lexicon
+from pyp_jax.mgl.backend import Backend, BackendName
 from pyp_jax.mgl.grammar import Grammar
 from pyp_jax.mgl.natural_classes import NaturalClasses
 from pyp_jax.mgl.training import Training
@@ -30,6 +31,8 @@ class RuleLearner(Learner):
             maximum entropy or the Gradual Learning Algorithm, and scores are probabilities.
         sparsity: Under maximum entropy, what a unit of weight costs in log likelihood.
         epochs: How often the Gradual Learning Algorithm hears each word.
+        backend: What joins, matches and counts local rules. "auto" is JAX on an accelerator or for
+            a large batch, and otherwise NumPy. The results are the same.
     """
 
     features: bool = True
@@ -38,6 +41,7 @@ class RuleLearner(Learner):
     weighting: Literal["none", "maxent", "gla"] = "none"
     sparsity: float = number(0.5, 0.001, 1000)
     epochs: int = number(50, 1, 10_000)
+    backend: BackendName = "auto"
 
     def options(self, lexicon: Lexicon) -> Options:
         """See `Learner.options`."""
@@ -65,7 +69,9 @@ class RuleLearner(Learner):
         return Training(
             pairs if rows is None else [pairs[row] for row in rows.tolist()],
             analysis.sounds,
-            NaturalClasses(analysis.sounds.bits(analysis.options.features)),
+            NaturalClasses(
+                analysis.sounds.bits(analysis.options.features), backend=Backend(self.backend)
+            ),
             self.pooled_by(analysis, index),
         )
 
