@@ -102,8 +102,10 @@ class Grammar:
         A rule that a column's words would not have given has no hits there. Repairs and
         doppelgängers are those of the whole lexicon.
         """
-        # Shares of words must add up to whole numbers, which choose a row of Student's table.
-        hits, scope = (c.round(9, out=c) for c in self.tally.count(weights.astype(float)))
+        hits, scope = self.tally.count(weights)
+        if (weights != weights.round()).any():
+            # Shares of words must add up to whole numbers, which choose a row of Student's table.
+            hits, scope = hits.round(9, out=hits), scope.round(9, out=scope)
         if not (weights > 0).all():
             original = np.flatnonzero(~self.copied)
             absent = np.zeros(hits.shape, bool)

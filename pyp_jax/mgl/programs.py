@@ -35,7 +35,8 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 def compiled_update(operation: str, term: Callable[..., Any]) -> Callable[..., Any]:
     """The program that combines a block of terms into their owners' rows of a result."""
 
-    def update(result: Any, owners: Any, others: Any, *tables: Any) -> Any:
+    def update(result: Any, pairs: Any, *tables: Any) -> Any:
+        owners, others = pairs
         scatter = getattr(result.at[owners], operation)
         return scatter(term(owners, others, *tables), mode="drop", indices_are_sorted=True)
 
@@ -109,5 +110,5 @@ def reduce(
         for first in range(0, len(pairs[0]), step):
             # The padding belongs to a row past the last, and is dropped.
             some = [_padded(index[first : first + step], step, len(running)) for index in pairs]
-            running = update(running, *jax.device_put(some), *constants)
+            running = update(running, jax.device_put(np.stack(some)), *constants)
         return jax.device_get(running)[: len(result)].copy()
