@@ -111,3 +111,14 @@ pj.MinimalGeneralization().fit(pj.read_lexicon(sys.argv[1])).predict("splɪŋ")
 assert "jax" not in sys.modules"""
     environment = os.environ | {"JAX_PLATFORMS": "cpu"}
     subprocess.run([sys.executable, "-c", script, verbs], check=True, env=environment)
+
+
+def test_an_accelerator_s_share_of_the_work_changes_no_model(verbs, monkeypatch):
+    lexicon = pj.read_lexicon(verbs)
+    expected = pj.MinimalGeneralization().fit(lexicon).predict(WUGS)
+    asked = []
+    monkeypatch.setattr("pyp_jax.mgl.backend.only_cpus", lambda: False)
+    monkeypatch.setattr(programs, "platforms", lambda: asked.append(True) or ("gpu", "cpu"))
+    found = pj.MinimalGeneralization().fit(lexicon).predict(WUGS)
+    assert asked
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)
