@@ -172,3 +172,19 @@ def test_missing_violations_are_named(tableaux):
         pj.Cues(constraints="dep").fit(lexicon_of([("pa", "pata", 1), ("ku", "kuta", 0)], "dep"))
     with pytest.raises(pj.InputError, match="a row for each form"):
         pj.Cues(constraints="dep", sounds=False).fit(tableaux[0]).predict("fem")
+
+
+def test_a_grammar_is_not_tested_on_people_without_its_violations(tableaux):
+    model = pj.Cues(constraints=CONSTRAINTS, sounds=False).fit(tableaux[0])
+    ratings = pd.DataFrame(
+        {"wug": "fem", "form": ["femta", "femda", "femida"], "rating": [1, 4, 7]}
+    )
+    with pytest.raises(pj.InputError, match="a row for each form"):
+        pj.evaluate(model, ratings, 10)
+
+
+def test_the_figure_and_the_report_show_the_weights(mixed, tmp_path):
+    titles = {axes.get_title("left") for axes in pj.plot_weights(mixed).axes}
+    assert titles == {"∅ → o / _#", "∅ → u / _#"}
+    pj.write_report(tmp_path / "report.html", [mixed], ["fen"])
+    assert "most favour each common change" in (tmp_path / "report.html").read_text("utf-8")
