@@ -148,25 +148,29 @@ def _sampler_claims(frequency: xr.Dataset, paper: xr.Dataset, traces: pd.DataFra
 
 
 def _form_claims(models: dict[str, xr.Dataset], forms: pd.DataFrame) -> Iterator[dict]:
-    readings = {"per symbol": True, "whole word": False}
-    claims = {
-        ("4", "own class over the other: Regular 1.5, Vowel Change 2.9"): {
-            name: _discrimination(forms, per_symbol) for name, per_symbol in readings.items()
-        },
-        ("5", "P(irregular) is I > IR > R at every size"): {
-            name: _ordering(results) for name, results in models.items()
-        },
-        ("6", "smaller samples are more irregular, for every type"): {
-            name: _sample_size(results) for name, results in models.items()
-        },
-        ("7", "P(f | Regular) falls, far less than P(c) moves"): {
-            name: _form_probability(models[name], per_symbol)
-            for name, per_symbol in readings.items()
-        },
-    }
-    for (number, claim), findings in claims.items():
-        verdicts = {name: _verdict(finding) for name, finding in findings.items()}
-        yield {"": number, "the paper": claim, **verdicts}
+    for name, per_symbol in {"per symbol": True, "whole word": False}.items():
+        yield {
+            "probabilities": name,
+            "4: own class over the other, 1.5 for Regular and 2.9 for Vowel Change": _verdict(
+                _discrimination(forms, per_symbol)
+            ),
+            "7: P(f | Regular) falls, far less than P(c) moves": _verdict(
+                _form_probability(models[name], per_symbol)
+            ),
+        }
+
+
+def _main_claims(models: dict[str, xr.Dataset]) -> Iterator[dict]:
+    for name, results in models.items():
+        overall = irregular(results).mean("nonce")
+        yield {
+            "model": name,
+            "5: I > IR > R": _verdict(_ordering(results)),
+            "6: smaller samples are more irregular, for every type": _verdict(
+                _sample_size(results)
+            ),
+            "all verbs, 100 to 1M": " to ".join(figure(overall.sel(tokens=n)) for n in ENDS),
+        }
 
 
 def _by_size(paper: xr.Dataset, traces: pd.DataFrame) -> Iterator[dict]:
@@ -223,12 +227,14 @@ def main(folder: Path) -> None:
     paper, whole = (sweeps["paper"].sel(likelihood=name) for name in ("per-symbol", "whole"))
     shown = {"per symbol": paper, "default": sweeps["default"]}
     models = {"per symbol": paper, "whole word": whole, **shown}
+    models["default with `power=0.8`"] = sweeps["fixed-power"]
     publish("paper.md", "sampler", _sampler_claims(sweeps["frequency"], paper, traces))
-    publish("paper.md", "claims", _form_claims(models, forms))
+    publish("paper.md", "main", _main_claims(models))
+    publish("paper.md", "forms", _form_claims(models, forms))
     publish("paper.md", "convergence", _by_size(paper, traces))
     publish("paper.md", "items", _items(shown))
     publish("paper.md", "priors", _priors(sweeps["priors"]))
-    panels = {"The default model": sweeps["default"], "The paper's model, per symbol": paper}
+    panels = {"The paper's model, per symbol": paper, "The default model": sweeps["default"]}
     pj.save_figure(paper_figures.class_shares(paper), DOCS / "figures/class-shares.png")
     pj.save_figure(paper_figures.irregular_answers(panels), DOCS / "figures/irregular-answers.png")
     pj.save_figure(paper_figures.seating_traces(traces), DOCS / "figures/seating-traces.png")

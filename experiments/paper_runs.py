@@ -17,6 +17,7 @@ _GRID = {"tokens": SIZES, "seed": SEEDS}
 SWEEPS = {
     "paper": {"ensemble": "none", "grid": {"likelihood": ["per-symbol", "whole"], **_GRID}},
     "default": {"grid": _GRID},
+    "fixed-power": {"power": 0.8, "grid": _GRID},
     "frequency": {"model": "pyp-frequency", "grid": _GRID},
     "priors": {
         "ensemble": "none",

@@ -135,12 +135,13 @@ class Mixer:
         class_prior: Float[np.ndarray, "draws classes"],
         likelihood: Likelihood = "whole",
         power_odds: Float[np.ndarray, " powers"] | None = None,
+        power: float = 1.0,
     ) -> None:
-        """`power_odds`, from `power_posterior`, is for a tempered likelihood."""
+        """A tempered likelihood has `power_odds`, from `power_posterior`, or a fixed `power`."""
         self._likelihood, self._mean_prior = likelihood, class_prior.mean(0)
         kept = np.linspace(0, len(class_prior) - 1, _DRAWS).round().astype(int)
         self._priors = np.ascontiguousarray(class_prior[kept].T)
-        self.power, self._powers = 1.0, np.ones(_DRAWS)
+        self.power, self._powers = power, np.full(_DRAWS, power)
         if power_odds is not None:
             self.power = float(power_odds @ POWERS)
             self._powers = np.random.default_rng(1).choice(POWERS, _DRAWS, p=power_odds)

@@ -189,3 +189,11 @@ def test_an_inferred_concentration_is_saved_with_the_sampler_s_statistics(verbs,
 def test_a_lexicon_without_counts_has_a_fixed_class_prior_and_converges(write):
     lexicon = pj.read_lexicon(write("a.csv", "base,form\npa,pat\nta,tat\nka,kan\n"))
     assert pj.PitmanYorFrequency().fit(lexicon).converged
+
+
+def test_a_power_of_one_on_a_single_network_is_the_whole_likelihood(verbs, model):
+    learner = pj.PitmanYor(**PAPER | {"likelihood": "tempered"}, power=1)
+    found = learner.fit(pj.read_lexicon(verbs)).predict("splɪŋ")
+    pd.testing.assert_frame_equal(found, model.predict("splɪŋ"))
+    with pytest.raises(pj.InputError, match="likelihood=tempered"):
+        pj.PitmanYor(**PAPER, power=0.5)

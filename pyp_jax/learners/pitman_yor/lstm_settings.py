@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from pyp_jax.learners.settings import number
 from pyp_jax.pyp.mixing import Likelihood
+from pyp_jax.runtime.errors import InputError
 
 BRIEF = {"units": 64, "learning_rate": 5e-3, "anneal": True, "finetune_epochs": 15, "budget": 6}
 """What `ensemble="folds"` trains unless told otherwise: small networks, briefly."""
@@ -46,6 +47,7 @@ class LSTMSettings:
         likelihood: The power to which P(f | c) is raised in choosing a class: 1 for "whole", one
             over the word's symbols for "per-symbol", and for "tempered" whatever suits held-out
             words of the lexicon.
+        power: Above 0, the power of a tempered likelihood, in place of the held-out one.
         units: The size of each hidden layer.
         layers: How many hidden layers there are.
         batch_size: Words per update.
@@ -66,6 +68,7 @@ class LSTMSettings:
     ensemble: Literal["folds", "none", "snapshots", "seeds"] = "folds"
     members: int = number(5, 2, 50)
     likelihood: Likelihood = "tempered"
+    power: float = number(0.0, 0, 1)
     units: int = _by_ensemble(1, 2048)
     layers: int = number(1, 1, 8)
     batch_size: int = number(32, 1, 8192)
@@ -86,12 +89,14 @@ class LSTMSettings:
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
         super().__post_init__()  # type: ignore[misc]  # The learner's, which checks every setting.
+        if self.power and self.likelihood != "tempered":
+            raise InputError(f"The setting power needs likelihood=tempered, not {self.likelihood}.")
 
     @property
     def training(self) -> tuple[object, ...]:
         """The settings that decide what a run learns."""
         names = [setting.name for setting in fields(LSTMSettings)]
-        return tuple(getattr(self, name) for name in names if name != "likelihood")
+        return tuple(getattr(self, name) for name in names if name not in ("likelihood", "power"))
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -100,7 +105,8 @@ class LSTMSettings:
             return tuple(Run(index, index, True) for index in range(self.members))
         count = self.members if self.ensemble == "seeds" else 1
         members = tuple(Run(index, None, True) for index in range(count))
-        return (*members, Run(count, 0, False)) if self.likelihood == "tempered" else members
+        is_tested = self.likelihood == "tempered" and not self.power
+        return (*members, Run(count, 0, False)) if is_tested else members
 
     @property
     def stops(self) -> list[int]:

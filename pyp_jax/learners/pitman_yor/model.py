@@ -138,12 +138,14 @@ class PitmanYorModel(CellModel):
         likelihood: Likelihood = getattr(self.learner, "likelihood", "whole")
         if likelihood != "tempered":
             return Mixer(priors, likelihood)
+        if power := getattr(self.learner, "power", 0):
+            return Mixer(priors, likelihood, power=power)
         held_out = self.arrays["held_out_log_base"], self.arrays["held_out_classes"]
         return Mixer(priors, likelihood, power_posterior(*held_out, priors.mean(0)))
 
     @property
     def power(self) -> float:
-        """The power of P(f | c) that held-out words chose, or 1 if it is not tempered."""
+        """The power of P(f | c), as set or as held-out words chose; 1 if it is not tempered."""
         return self._mixer.power
 
     @cached_property
