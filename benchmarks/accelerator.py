@@ -1,7 +1,7 @@
 """Check this machine's devices against its CPU, then time the paper's grid on them.
 
-It needs only JAX, NumPyro, arviz-stats, Flax, optax, xarray and pandas. If PyTorch is there and
-sees a GPU, cuDNN's LSTMs are timed too.
+It needs only JAX, jaxtyping, NumPyro, arviz-stats, Flax, optax, xarray and pandas. If PyTorch is
+there and sees a GPU, cuDNN's LSTMs are timed too.
 """
 
 import argparse

@@ -4,7 +4,6 @@ from pathlib import Path
 
 ABSENT = [
     "typer",
-    "jaxtyping",
     "platformdirs",
     "h5netcdf",
     "matplotlib",
