@@ -6,7 +6,7 @@ import pandas as pd
 import pyp_jax as pj
 from experiments.pages import decimal, estimate, publish
 
-MODELS = ("mgl", "gcm", "tolerance", "ending")
+MODELS = ("pyp", "pyp-frequency", "mgl", "gcm", "tolerance", "ending", "hybrid")
 CASES = ("GEN", "DAT", "ACC", "INS", "LOC")
 SIZES = (100, 1_000, None)
 
