@@ -125,7 +125,7 @@ def test_a_broader_rule_answers_where_no_rule_fits():
     rows = [(base + "k", base + "ki") for base in stems(20, lambda rng: stem(rng, coda=0))]
     (row,) = pj.MinimalGeneralization().fit(lexicon_of(rows)).predict("bolam").itertuples()
     assert (row.form, "broad rule" in row.why) == ("bolami", True)
-    assert 0 < row.low <= row.high
+    assert row.score > 0.9
 
 
 def test_cells_share_the_sequences_that_they_have_heard():

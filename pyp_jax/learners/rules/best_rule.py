@@ -10,7 +10,7 @@ from pyp_jax.learners.baselines.edges import Edges, Neighbourhoods
 from pyp_jax.learners.rules.local import LocalRules, Strengths
 from pyp_jax.learners.scoring import Rows
 from pyp_jax.learners.support import UNBACKED, Support, record
-from pyp_jax.mgl.confidence import lower_limit
+from pyp_jax.mgl.confidence import estimate_and_margin, lower_limit, student_table
 from pyp_jax.mgl.strengths import Score, strength
 from pyp_jax.mgl.wug_time import invent
 from pyp_jax.morphology.candidates import Steps
@@ -83,6 +83,23 @@ class BestRule:
         hits, scope = self._edges.count(steps, found, weights)
         return _BY_EDGE * found.best(hits / (scope + 1), len(steps))
 
+    @cached_property
+    def _context_free(self) -> Float[np.ndarray, " changes"]:
+        """For a change that most words take: its confidence, impugned by its widest rule."""
+        half, grammar = self.book.half, self.book.grammar
+        (hits, scope), rules = half.counts, grammar.scores
+        numbers = np.array([half.numbers[change] for change in grammar.training.changes], int)
+        order, widest = np.lexsort((rules.scope[:, 0], rules.hits[:, 0])), np.zeros((2, len(hits)))
+        widest[:, numbers[grammar.rules.change[order]]] = (
+            rules.hits[order, 0],
+            rules.scope[order, 0],
+        )
+        right, rest = (hits - widest[0]).clip(0), scope - widest[1]
+        table = student_table(grammar.levels.impugnment or 75)
+        outside = np.add(*estimate_and_margin(right, np.maximum(rest, right).clip(2), table))
+        limit = lower_limit(hits, scope, grammar.levels.confidence)
+        return np.where(rest > 1, np.minimum(limit, outside), limit).clip(0) * (2 * hits > scope)
+
     def _invented(self, steps: Steps) -> dict[int, tuple[float, float, float, str]]:
         """By step: the confidence, hits, scope and notation of a better rule made with the wug."""
         book, sounds = self.book, self.book.analysis.sounds
@@ -107,6 +124,8 @@ class BestRule:
         found = self._edges.neighbourhoods(steps)
         found = found.take(found.depth > 0)
         by_edge = self._broad(steps, found, self.book.analysis.weights[:, None])[:, 0]
+        general = self._context_free[steps.change] / steps.sites[0]
+        general = np.maximum(general, UNBACKED * record(steps))
 
         def draws() -> Float[np.ndarray, "steps samples"]:
             samples = resamplings().shape[1]
@@ -123,7 +142,8 @@ class BestRule:
                 shifts = _shifts(*counts, grammar.levels.confidence, samples)
                 drawn[step] = (value[step] + shifts).clip(0, 1)
             lacking = found.take((drawn == 0).any(1)[found.step])
-            return np.where(drawn > 0, drawn, self._broad(steps, lacking, resamplings()))
+            by_edges = self._broad(steps, lacking, resamplings())
+            return np.where(drawn > 0, drawn, by_edges * (by_edges > general[:, None]))
 
         def reasons(chosen: Rows) -> list[str]:
             ordinary = chosen[~np.isin(chosen, list(invented))]
@@ -134,11 +154,10 @@ class BestRule:
             return [found[step] for step in chosen.tolist()]
 
         def closer(chosen: Rows) -> dict[int, str]:
-            best = self._edges.best_reasons(steps, found, chosen)
+            best = self._edges.best_reasons(steps, found, chosen[by_edge[chosen] > general[chosen]])
             return {
                 step: f"like {examples} (only a broad rule, for {edge})"
                 for step, (examples, edge) in best.items()
             }
 
-        broad = np.maximum(by_edge, UNBACKED * record(steps))
-        return Support(value, broad, draws, reasons, closer)
+        return Support(value, np.maximum(by_edge, general), draws, reasons, closer)
