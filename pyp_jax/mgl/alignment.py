@@ -40,11 +40,11 @@ def edit_table(
         if place < len(costs):
             aligned[:-1] = costs[place] + np.where(kinds == REPEATED, rest[:-1], rest[1:])
         stops = done & (sides.open | (place >= lengths))
-        own = np.where(place < lengths, np.minimum(aligned, rest + GAP), _NEVER) * ~stops
+        taken = np.where(place < lengths, np.minimum(aligned, rest + GAP), _NEVER) * ~stops
         move = np.where(aligned <= rest + GAP, _ALIGN, _INSERT)
         # Skipping slots stays at this place, so it is a running minimum from the far end.
-        rest = np.minimum.accumulate((own - skips)[::-1])[::-1] + skips
-        moves[place] = np.where(stops, _STOP, np.where(rest < own - 1e-9, _SKIP, move))
+        rest = np.minimum.accumulate((taken - skips)[::-1])[::-1] + skips
+        moves[place] = np.where(stops, _STOP, np.where(rest < taken - 1e-9, _SKIP, move))
     return rest[0], moves
 
 

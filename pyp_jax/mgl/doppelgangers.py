@@ -38,12 +38,12 @@ class Copier:
         self._late = {segment for trigger in triggers for segment in trigger[1:]}
         self._early = {segment for trigger in triggers for segment in trigger[:-1]}
 
-    def _test(self, own: str, rival: str) -> bool:
+    def _test(self, original: str, rival: str) -> bool:
         phonology = self._phonology
         return bool(
-            phonology.is_illegal(own)
+            phonology.is_illegal(original)
             or phonology.is_illegal(rival)
-            or phonology.apply(own) == phonology.apply(rival)
+            or phonology.apply(original) == phonology.apply(rival)
         )
 
     def _open_to_members(self, text: str, left: bool, right: bool) -> bool:
@@ -66,13 +66,13 @@ class Copier:
             *(column[kept].tolist() for column in columns), strict=True
         ):
             before, after = self._left[left], self._right[right]
-            own, copy = before + self._new[change] + after, before + self._new[rival] + after
-            texts.append((own, copy))
-            certain.append(self._phonology.is_illegal(own) or self._phonology.is_illegal(copy))
+            original, copy = before + self._new[change] + after, before + self._new[rival] + after
+            texts.append((original, copy))
+            certain.append(self._phonology.is_illegal(original) or self._phonology.is_illegal(copy))
             possible.append(
                 not certain[-1]
                 and (
-                    self._open_to_members(own, has_left, has_right)
+                    self._open_to_members(original, has_left, has_right)
                     or self._open_to_members(copy, has_left, has_right)
                 )
             )
@@ -82,9 +82,9 @@ class Copier:
             *(column.tolist() for column in (unsure, cases[unsure], *rules.take(unsure)[3:])),
             strict=True,
         ):
-            own, copy = texts[case]
+            original, copy = texts[case]
             for a, b in product(self._members(left), self._members(right)):
-                if not self._passes(a + own + b, a + copy + b):
+                if not self._passes(a + original + b, a + copy + b):
                     break
             else:
                 passed[index] = True

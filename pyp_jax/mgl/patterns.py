@@ -38,8 +38,8 @@ class Inventory:
         self.features, self.vowels = bits.shape[1], vowels.astype(int)
         lacking = bits[:known].astype(np.float32) @ ~bits[:known].T
         vague = np.flatnonzero((lacking == 0).sum(1) > 1)
-        own = np.arange(len(bits))[:, None] == vague
-        self.masks = pack(np.hstack([np.zeros((len(bits), 1), bool), bits, own]))
+        singled = np.arange(len(bits))[:, None] == vague
+        self.masks = pack(np.hstack([np.zeros((len(bits), 1), bool), bits, singled]))
         self.slots = np.full((len(bits) + 1, 2, self.masks.shape[1]), EMPTY)
         self.slots[1 + np.arange(len(bits)), self.vowels] = self.masks
         self.typical_bits = max(float(np.bitwise_count(self.masks[:known]).sum(1).mean()), 1.0)

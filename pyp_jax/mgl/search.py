@@ -101,26 +101,26 @@ class _Search:
         self, sites: Surroundings, right: dict[int, np.ndarray], inventory: Inventory, seed: int
     ) -> None:
         self._sites, self._inventory, self._rng = sites, inventory, np.random.default_rng(seed)
-        self._right = {change: pack(own[None])[0] for change, own in right.items()}
-        self._words = {change: np.flatnonzero(own) for change, own in right.items()}
+        self._right = {change: pack(is_right[None])[0] for change, is_right in right.items()}
+        self._words = {change: np.flatnonzero(is_right) for change, is_right in right.items()}
 
     def _select(self, rules: Patterns, fits: np.ndarray, kept: int) -> tuple[Patterns, np.ndarray]:
         scope, chosen = count(fits), [np.zeros(0, int)]
         for change, right in self._right.items():
-            if len(own := np.flatnonzero(rules.change == change)):
+            if len(rows := np.flatnonzero(rules.change == change)):
                 rate = count(right) / len(self._sites.rows)
                 chosen.append(
-                    own[_survivors(rules.take(own), fits[own] & right, scope[own], rate, kept)]
+                    rows[_survivors(rules.take(rows), fits[rows] & right, scope[rows], rate, kept)]
                 )
         return rules.take(np.concatenate(chosen)), fits[np.concatenate(chosen)]
 
     def _draw(self, change: int, rules: Patterns, fits: np.ndarray, trials: int) -> np.ndarray:
         """For each trial of a change: the change, a rule or -1 to start afresh, and two words."""
-        words, own = self._words[change], np.flatnonzero(rules.change == change)
+        words, parents = self._words[change], np.flatnonzero(rules.change == change)
         size = min(trials, len(words) ** 3)
         parent, tried = np.full(size, -1), self._rng.choice(words, (size, 16))
-        if len(own):  # The first word is one that the rule misses, if any of these is.
-            parent[size // 3 :] = self._rng.choice(own, size - size // 3)
+        if len(parents):  # The first word is one that the rule misses, if any of these is.
+            parent[size // 3 :] = self._rng.choice(parents, size - size // 3)
             fitted = fits[parent[:, None], tried >> 6] >> (tried & 63).astype(np.uint64) & 1
             tried[:, 0] = tried[np.arange(size), fitted.argmin(1) * (parent >= 0)]
         return np.array([np.full(size, change), parent, tried[:, 0], tried[:, -1]])
@@ -182,7 +182,9 @@ def search(
     common = np.flatnonzero(words > _COMMON * len(training.pairs))
     anywhere = Sides.blank(len(common), inventory)
     starts, nothing = starts.followed_by(Patterns(common, anywhere, anywhere)), np.zeros(0, int)
-    parts = [Found(starts.take(nothing), nothing, nothing, nothing / 1, nothing > 0)]
+    parts = [
+        Found(starts.take(nothing), nothing, nothing, nothing.astype(float), nothing.astype(bool))
+    ]
     for target, sites in surroundings(training.text, training.targets, inventory):
         changes = np.flatnonzero((training.target_of == target) & (words > 1))
         right = training.are_right(
@@ -191,11 +193,13 @@ def search(
             np.tile(sites.positions, len(changes)),
         ).reshape(len(changes), -1)
         by_change = {
-            c: own for c, own in zip(changes.tolist(), right, strict=True) if own.sum() > 1
+            c: is_right
+            for c, is_right in zip(changes.tolist(), right, strict=True)
+            if is_right.sum() > 1
         }
         if by_change:
-            own = starts.take(np.flatnonzero(np.isin(starts.change, changes)))
+            known = starts.take(np.flatnonzero(np.isin(starts.change, changes)))
             budget = {change: int(trials[change]) for change in by_change}
-            parts.append(_Search(sites, by_change, inventory, seed).run(own, effort, budget))
+            parts.append(_Search(sites, by_change, inventory, seed).run(known, effort, budget))
     rules, *counts = zip(*parts, strict=True)
     return Found(rules[0].followed_by(*rules[1:]), *map(np.concatenate, counts))

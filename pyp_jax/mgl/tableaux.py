@@ -61,9 +61,9 @@ def tableaux(
     target_of = np.array([numbers.get(change.target, -1) for change in changes], int)[rules.change]
     parts = [np.zeros((3, 0), np.int32)]
     for target, sites in surroundings(text, targets, inventory):
-        own = np.flatnonzero(target_of == target)
-        rule, site = np.nonzero(unpack(sites.fit(rules.take(own)), len(sites.rows)))
-        parts.append(np.array([own[rule], sites.rows[site], sites.positions[site]], np.int32))
+        rivals = np.flatnonzero(target_of == target)
+        rule, site = np.nonzero(unpack(sites.fit(rules.take(rivals)), len(sites.rows)))
+        parts.append(np.array([rivals[rule], sites.rows[site], sites.positions[site]], np.int32))
     rule, word, position = np.hstack(parts)
     first, derivation = number_rows(word, rules.change[rule], position)
     order = np.argsort(derivation, kind="stable")

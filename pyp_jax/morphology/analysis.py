@@ -272,7 +272,7 @@ def _report_lonely(lexicon: Lexicon, analyses: Sequence[Analysis]) -> None:
     if len(lonely) >= max(_LEAST_LONELY, _LONELY_SHARE * len(lexicon)):
         log.warning(
             "%s of %s pairs have a change that recurs in no other word, such as %s. No model can "
-            "learn much from those. Are the columns right, and is there one paradigm cell?",
+            "learn much from those. Unless they are irregular, check the columns and the cells.",
             *(f"{len(lonely):,}", f"{len(lexicon):,}", ", ".join(lonely[:: len(lonely) // 3][:3])),
         )
 

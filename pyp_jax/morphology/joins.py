@@ -110,12 +110,12 @@ class JoinPhonology(Phonology):
         for affix, results in edits.items():
             legal = bits[[ord(s) - 1 for s, rest in map(stem_side, self.heard) if rest == affix]]
             shared = {result: bits[rows].all(0) for result, rows in results.items() if rows[1:]}
-            for segment, own in zip(map(chr, range(1, len(bits) + 1)), bits, strict=True):
+            for segment, features in zip(map(chr, range(1, len(bits) + 1)), bits, strict=True):
                 fitting = [
                     (lacking, result)
                     for result, hull in shared.items()
-                    if (lacking := (hull & ~own).sum()) <= _SLACK
-                    and not legal[:, hull & own].all(1).any()
+                    if (lacking := (hull & ~features).sum()) <= _SLACK
+                    and not legal[:, hull & features].all(1).any()
                 ]
                 if fitting and _rejoined(segment, affix) not in settled:
                     yield _rejoined(segment, affix), _rejoined(segment, min(fitting)[1])

@@ -82,8 +82,12 @@ def held_out(
     cells = np.array([dict(query.values).get("cell", "") for query in queries])
     subsets = {cell: cells == cell for cell in sorted(set(cells.tolist()))}
     rows: list[dict] = []
-    for group, chosen in ({ALL: cells == cells} | (subsets if len(subsets) > 1 else {})).items():
-        accuracy = {name: mean(own[chosen], weights[:, chosen]) for name, own in credit.items()}
+    for group, chosen in (
+        {ALL: np.ones(len(cells), bool)} | (subsets if len(subsets) > 1 else {})
+    ).items():
+        accuracy = {
+            name: mean(credits[chosen], weights[:, chosen]) for name, credits in credit.items()
+        }
         rows += compare(
             accuracy, {"group": group, "class": ALL, "metric": "accuracy", "n": int(chosen.sum())}
         )

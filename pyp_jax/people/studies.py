@@ -1,10 +1,12 @@
 """A study: people's judgements, with the lexicon and the attributes that models are given."""
 
+import json
 import os
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ from pyp_jax.runtime.files import readable
 from pyp_jax.tables.numbers import MISSING, is_number
 from pyp_jax.tables.reading import Source, read_table, read_text
 from pyp_jax.tables.requests import Columns
+
+_LEAST_SHARED, _LEAST_SHARE = 4, 1 / 3  # Of some wugs, for them to count as a named study's.
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".gz")
 _DESCRIPTION = "study.toml"
@@ -63,10 +67,22 @@ class Study:
         return read_lexicon(self.words, features=self.features, encoding=self.encoding)
 
 
+def wug_digests(judgements: Judgements) -> set[str]:
+    """A short digest of each wug, whatever its Unicode form."""
+    return {digest(loose(wug))[:6] for wug in set(judgements.column("wug")) if wug not in MISSING}
+
+
 def fingerprint(judgements: Judgements) -> str:
     """A digest of the wugs, whatever the order, layout and Unicode form of their table."""
     wugs = {loose(wug) for wug in judgements.column("wug") if wug not in MISSING}
     return digest(sorted(wugs))[:16]
+
+
+@cache
+def published_wugs() -> dict[str, set[str]]:
+    """The `wug_digests` of each named study, from `scripts/build_study_digests.py`."""
+    stored = json.loads((files("pyp_jax") / "data/study-digests.json").read_text("utf-8"))
+    return {name: set(digests.split()) for name, digests in stored.items()}
 
 
 def published(judgements: Judgements) -> PublishedStudy | None:
@@ -77,14 +93,16 @@ def published(judgements: Judgements) -> PublishedStudy | None:
 def identity(judgements: Judgements) -> str:
     """The name under which weights fitted to people record that they have seen these wugs.
 
-    It is a named study's name, also for a user's copy of that study. Studies of the same wugs
-    have one name, since weights fitted to one of them are no test of another. For any other
-    judgements it is a digest of the wugs.
+    It is a named study's name, also for any table whose wugs are largely that study's. Studies of
+    the same wugs have one name, since weights fitted to one of them are no test of another. For any
+    other judgements it is a digest of the wugs.
     """
-    wugs = fingerprint(judgements)
-    copies = (study for study in JUDGEMENTS.values() if study.fingerprint == wugs)
-    study = published(judgements) or next(copies, None)
-    return (study.family or study.name) if study else f"wugs-{wugs}"
+    wugs = wug_digests(judgements)
+    shared = {name: len(wugs & known) for name, known in published_wugs().items()}
+    likest = max(shared, key=shared.__getitem__)
+    is_copy = shared[likest] >= max(_LEAST_SHARED, _LEAST_SHARE * len(wugs))
+    study = published(judgements) or (JUDGEMENTS[likest] if is_copy else None)
+    return (study.family or study.name) if study else f"wugs-{fingerprint(judgements)}"
 
 
 def wug_marks(judgements: Judgements) -> list[str]:

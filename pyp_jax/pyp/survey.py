@@ -114,8 +114,8 @@ class _Surveyor:
         """
         found, pending = [], np.arange(len(self.rows))
         for width in sorted({min(_NARROW, self.width), min(4 * _NARROW, self.width), self.width}):
-            groups, own = self.listed.take(pending), seatings[self.rows[pending], :width]
-            log_weights = np.ascontiguousarray(log_table_weights(groups, own, log_rates).T)
+            groups, seated = self.listed.take(pending), seatings[self.rows[pending], :width]
+            log_weights = np.ascontiguousarray(log_table_weights(groups, seated, log_rates).T)
             peak = log_weights.max(0)
             weights = np.exp(np.maximum(log_weights - peak, -100))
             done = (weights[-1] < 1e-8) | (groups.counts <= width) | (width == self.width)

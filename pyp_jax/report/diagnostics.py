@@ -15,8 +15,8 @@ _RANK_BINS = 20
 def _ranks(axes: Axes, draws: np.ndarray) -> None:
     ranks = rankdata(draws).reshape(draws.shape) / draws.size
     expected = draws.shape[1] / _RANK_BINS
-    for chain, own in enumerate(ranks):
-        heights, edges = np.histogram(own, _RANK_BINS, (0, 1))
+    for chain, chain_ranks in enumerate(ranks):
+        heights, edges = np.histogram(chain_ranks, _RANK_BINS, (0, 1))
         colour = COLOURS[chain % len(COLOURS)]
         axes.stairs(
             chain + 0.55 * heights / expected, edges, baseline=chain, fill=True, color=colour

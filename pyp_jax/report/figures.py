@@ -61,10 +61,10 @@ def plot_predictions(predictions: pd.DataFrame, wugs: int = 12, forms: int = 5) 
         )
     keys = [name for name in ("wug", "cell", "model") if name in scored]
     groups = list(scored.groupby(keys, sort=False))[:wugs]
-    lines = max([1, *(min(len(own), forms) for _, own in groups)])
+    lines = max([1, *(min(len(forms_of), forms) for _, forms_of in groups)])
     figure, grid = panels(len(groups), 3, 0.4 + ROW * lines, sharex=True)
-    for axes, (key, own) in zip(grid, groups, strict=True):
-        dots(axes, own.head(forms), own["form"].head(forms).tolist(), "score")
+    for axes, (key, forms_of) in zip(grid, groups, strict=True):
+        dots(axes, forms_of.head(forms), forms_of["form"].head(forms).tolist(), "score")
         axes.set(
             title=" ".join(key), xlim=(0, max(1, scored["score"].max())), ylim=(lines - 0.5, -0.5)
         )
@@ -84,12 +84,12 @@ def class_table(model: Model) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "class": name,
-            "pairs": len(own),
-            "type_share": len(own) / len(lexicon),
-            "token_share": sum(lexicon.counts[row] for row in own) / (lexicon.tokens or 1),
-            "examples": ", ".join(" → ".join(lexicon.labels[row]) for row in own[:3]),
+            "pairs": len(members),
+            "type_share": len(members) / len(lexicon),
+            "token_share": sum(lexicon.counts[row] for row in members) / (lexicon.tokens or 1),
+            "examples": ", ".join(" → ".join(lexicon.labels[row]) for row in members[:3]),
         }
-        for name, own in rows.items()
+        for name, members in rows.items()
     )
     if isinstance(model, PitmanYorModel):
         table = model.class_prior().merge(table[["class", "pairs", "examples"]])

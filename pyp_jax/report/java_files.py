@@ -113,7 +113,7 @@ class JavaFiles:
             numbers = np.unique(chosen.rule)
             columns = (c.tolist() for c in (*rules.take(numbers), *(s[numbers, 0] for s in scores)))
             fields = [
-                f"{self._printer.in_summary(self._book.spell(*context))}\t{scope:.0f}\t{hits:.0f}\t"
+                f"{self._printer.in_summary(self._book.rule_at(*context))}\t{scope:.0f}\t{hits:.0f}\t"
                 f"{hits / scope}\t{_confidence(value, style)}\t{words}\t\t\t"
                 for *context, hits, scope, value, words in zip(
                     *columns, self._printer.words(tally, numbers, ", "), strict=True

@@ -6,7 +6,7 @@ import pytest
 
 import pyp_jax as pj
 from pyp_jax.lexicon.datasets import BENCHMARK
-from pyp_jax.people.studies import fingerprint, identity
+from pyp_jax.people.studies import identity, published_wugs, wug_digests
 
 STEMS = [a + b + c for a in "ptkbdms" for b in "aiu" for c in "nl"]
 
@@ -73,7 +73,7 @@ def test_a_folder_without_a_lexicon_is_refused(tmp_path):
 
 @pytest.mark.parametrize("record", BENCHMARK, ids=lambda record: record.name)
 def test_a_named_study_is_known_by_its_wugs(data, record):
-    assert fingerprint(pj.read_judgements(record.name)) == record.fingerprint
+    assert wug_digests(pj.read_judgements(record.name)) == published_wugs()[record.name]
 
 
 def test_a_copy_of_a_named_study_is_that_study(data):
@@ -93,3 +93,14 @@ def test_an_outsider_can_score_what_is_written_for_them(data, command, tmp_path)
         scored.append(model.predict(some).assign(study=name))
     table = pj.benchmark([pj.Ending(), *pj.read_scores(pd.concat(scored))], names, 1).table
     np.testing.assert_allclose(table["ending"], table["scores"])
+
+
+def test_part_of_a_named_study_is_recognised_but_not_a_wug_or_two():
+    wugs = sorted(set(pj.read_judgements("cuskley-2015").column("wug")))
+
+    def identity_of(some):
+        table = pd.DataFrame({"wug": some, "form": some, "rating": range(len(some))})
+        return identity(pj.read_judgements(table))
+
+    assert identity_of(wugs[:6]) == "cuskley-2015"
+    assert identity_of([*wugs[:2], "zorp", "flib", "vask"]).startswith("wugs-")

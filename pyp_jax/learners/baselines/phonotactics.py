@@ -58,8 +58,8 @@ class Phonotactics:
 
     @cached_property
     def _norms(self) -> tuple[float, float]:
-        own = _means(self.log_chances(self._words), self._words)
-        return own.mean(), max(own.std(), 0.1)
+        means = _means(self.log_chances(self._words), self._words)
+        return means.mean(), max(means.std(), 0.1)
 
     def typicality(self, words: Sequence[str]) -> np.ndarray:
         """Each word's mean log chance, in standard deviations from that of the model's own."""

@@ -45,9 +45,11 @@ def _sample(
     from pyp_jax.pyp.induction import sample_classes
 
     # Words start in random classes of their own change, and a common change has several.
-    own = 1 + _SPARE_CLASSES * np.bincount(changes) // len(bases)
-    start = (own.cumsum() - own)[changes] + np.random.default_rng(seed).integers(own[changes])
-    slots, warmup, runs = len(own) + _SPARE_CLASSES, sweeps * 2 // 3, []
+    starting = 1 + _SPARE_CLASSES * np.bincount(changes) // len(bases)
+    start = (starting.cumsum() - starting)[changes] + np.random.default_rng(seed).integers(
+        starting[changes]
+    )
+    slots, warmup, runs = len(starting) + _SPARE_CLASSES, sweeps * 2 // 3, []
     for context in (lambda segment: (segment != "\0") + (segment in nuclei), ord):
         events = _events(bases, changes if forms else None, context)
         draws = sample_classes(events, start, slots, 1.0, warmup, sweeps - warmup, seed)

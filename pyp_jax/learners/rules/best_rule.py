@@ -109,10 +109,10 @@ class BestRule:
         outputs, rules, (hits, scope, confidence), _ = invent(book.grammar, wugs, book.choose(wugs))
         found = book.steps_of(steps, outputs._replace(wug=kept[outputs.wug]))
         return {
-            step: (confidence[rule, 0], hits[rule, 0], scope[rule, 0], book.notation(spelled))
+            step: (confidence[rule, 0], hits[rule, 0], scope[rule, 0], book.notation(in_full))
             for step, rule in zip(found.tolist(), outputs.rule[:, 0].tolist(), strict=True)
             if step >= 0
-            for spelled in [book.spell(*(int(column[rule]) for column in rules))]
+            for in_full in [book.rule_at(*(int(column[rule]) for column in rules))]
         }
 
     def support(self, steps: Steps, resamplings: Callable[[], np.ndarray]) -> Support:

@@ -78,8 +78,8 @@ class LocalRules(RuleBook):
         tries = self.grammar.training.tries
         return tries.left.literals(), tries.right.literals()
 
-    def spell(self, change: int, left_node: int, right_node: int, left: int, right: int) -> Rule:
-        """A row of `Contexts`, spelled out."""
+    def rule_at(self, change: int, left_node: int, right_node: int, left: int, right: int) -> Rule:
+        """A row of `Contexts` as a rule."""
         sides = (
             Side(
                 literals[node],
@@ -93,9 +93,9 @@ class LocalRules(RuleBook):
         return Rule(self.grammar.training.changes[change], *sides)
 
     def rules(self, numbers: Sequence[int] | np.ndarray) -> list[Rule]:
-        """The numbered rules, spelled out."""
+        """The numbered rules in full."""
         columns = (column.tolist() for column in self.grammar.rules.take(np.asarray(numbers, int)))
-        return [self.spell(*row) for row in zip(*columns, strict=True)]
+        return [self.rule_at(*row) for row in zip(*columns, strict=True)]
 
     def members(self, natural_class: int) -> list[str]:
         """A class's segments."""

@@ -64,5 +64,4 @@ STUDY = tidy_study(
     task="production",
     lexicon=_stems,
     answers=_productions,
-    fingerprint="366f2bf7875e489d",
 )

@@ -50,5 +50,4 @@ STUDY = PublishedStudy(
     task="rating",
     load=_ratings,
     words=Dataset(_NAME, _verbs, "Albright & Hayes (2003), from CELEX; IPA by Colin Wilson"),
-    fingerprint="beee94c90de217ac",
 )

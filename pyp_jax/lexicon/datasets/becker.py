@@ -91,7 +91,6 @@ TURKISH = tidy_study(
     task="choice",
     lexicon=_turkish_nouns,
     answers=_turkish_choices,
-    fingerprint="9541bc33eca7706c",
 )
 ENGLISH = tidy_study(
     name="becker-2012-eng",
@@ -100,5 +99,4 @@ ENGLISH = tidy_study(
     task="rating",
     lexicon=_english_nouns,
     answers=_english_ratings,
-    fingerprint="7493de4aa96bb27b",
 )

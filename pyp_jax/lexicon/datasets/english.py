@@ -95,5 +95,4 @@ CUSKLEY = PublishedStudy(
     task="production",
     load=_cuskley,
     words=LEXICONS["english"],
-    fingerprint="d744c5fbaa1765ec",
 )

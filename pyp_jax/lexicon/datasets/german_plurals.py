@@ -122,7 +122,6 @@ WITHOUT_GENDER = PublishedStudy(
     task="production",
     load=_plurals,
     words=Dataset("german-plurals", _nouns, "Kodner & Khalifa, SIGMORPHON 2022"),
-    fingerprint="a5b1be2f270cabd5",
     by_class=True,
 )
 WITH_GENDER = tidy_study(
@@ -132,6 +131,5 @@ WITH_GENDER = tidy_study(
     task="production",
     lexicon=_wiktionary_nouns,
     answers=_plurals_with_gender,
-    fingerprint=WITHOUT_GENDER.fingerprint,
     condition=("gender",),
 )._replace(family=WITHOUT_GENDER.name, by_class=True)

@@ -79,5 +79,4 @@ STUDY = tidy_study(
     task="choice",
     lexicon=_nouns,
     answers=_choices,
-    fingerprint="6dd3f3d592f5813d",
 )

@@ -79,5 +79,4 @@ STUDY = tidy_study(
     task="choice",
     lexicon=_adjectives,
     answers=_choices,
-    fingerprint="f126a8284b2afaa5",
 )

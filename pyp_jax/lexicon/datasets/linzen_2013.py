@@ -61,6 +61,5 @@ STUDY = tidy_study(
     task="choice",
     lexicon=_nouns,
     answers=_choices,
-    fingerprint="71d268ccb9119956",
     condition=("stress",),
 )

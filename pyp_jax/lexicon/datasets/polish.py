@@ -49,5 +49,4 @@ CHILDREN = PublishedStudy(
     task="rating",
     load=_accuracy,
     words=Dataset("polish-children", _untested_nouns, _CREDIT),
-    fingerprint="547e6d6aa220f729",
 )

@@ -35,7 +35,6 @@ class PublishedStudy(NamedTuple):
         task: What people did.
         load: Gives the judgements, with the standard headers.
         words: The lexicon that models learn from.
-        fingerprint: Of its wugs, by which a user's copy of it is recognised.
         condition: Attributes that people were given with each wug, and so models are too.
         family: A name that it shares with other studies of the same wugs.
         by_class: Whether a wug's forms are pooled by class before they are compared.
@@ -47,7 +46,6 @@ class PublishedStudy(NamedTuple):
     task: Task
     load: Callable[[], Table]
     words: Dataset
-    fingerprint: str
     condition: tuple[str, ...] = ()
     family: str = ""
     by_class: bool = False

@@ -66,15 +66,15 @@ def _ratings(language: str) -> Table:
     return as_table(f"sigmorphon-2021-{language}", rows)
 
 
-def _study(language: str, pattern: str, fingerprint: str) -> PublishedStudy:
+def _study(language: str, pattern: str) -> PublishedStudy:
     name = f"sigmorphon-2021-{language}"
     words = Dataset(name, partial(_verbs, language), f"{_CREDIT}; extract by Colin Wilson")
     ratings = partial(_ratings, language)
-    return PublishedStudy(name, pattern, _CREDIT, "rating", ratings, words, fingerprint)
+    return PublishedStudy(name, pattern, _CREDIT, "rating", ratings, words)
 
 
 STUDIES = (
-    _study("eng", "English past tenses", "f3bc61df1ebd143c"),
-    _study("deu", "German past participles", "88b380a4dc2102e2"),
-    _study("nld", "Dutch past tenses", "ca93148cd52a4ce0"),
+    _study("eng", "English past tenses"),
+    _study("deu", "German past participles"),
+    _study("nld", "Dutch past tenses"),
 )

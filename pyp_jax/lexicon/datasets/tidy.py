@@ -88,7 +88,6 @@ def tidy_study(
     task: Task,
     lexicon: Callable[[], Sequence[Record]],
     answers: Callable[[], Answers],
-    fingerprint: str,
     condition: tuple[str, ...] = (),
 ) -> PublishedStudy:
     """A study whose tables come from `PYP_JAX_DATA/studies/NAME`, or else from its converters."""
@@ -105,4 +104,4 @@ def tidy_study(
         return standard_table(name, Answers(items, stored("trials")) if items else answers(), task)
 
     words = Dataset(name, load_lexicon, credit)
-    return PublishedStudy(name, pattern, credit, task, load, words, fingerprint, condition)
+    return PublishedStudy(name, pattern, credit, task, load, words, condition)
