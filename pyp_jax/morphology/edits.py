@@ -106,7 +106,9 @@ class Copy(NamedTuple):
 
     def cost(self) -> float:
         """The bits that it takes to state."""
-        return 1.5 * _SEGMENT_BITS + self.plain + _place_cost(self.place)
+        # Of stretches that explain the same words, one that more words have comes first.
+        rarity = 0.1 * (self.span.stop.number > 0)
+        return 1.5 * _SEGMENT_BITS + self.plain + rarity + _place_cost(self.place)
 
     def describe(self, sounds: Sounds) -> tuple[str, str]:
         """Nothing, and the name of what is copied."""

@@ -110,6 +110,7 @@ SPANS = {
     Span(START, END): "base",
     Span(START, _vowel(0, 1)): "first CV",
     Span(START, _vowel(0, 2)): "first CVC",
+    Span(START, _vowel(1, -1)): "first syllable",
     Span(START, _vowel(1, 0)): "up to the second V",
     Span(START, _vowel(1, 1)): "first CVCV",
     Span(START, _vowel(1, 2)): "first CVCVC",

@@ -61,6 +61,10 @@ LANGUAGES = {
     "CV reduplication with a prefix": (long_stem, lambda w: f"naɡ{w[:2]}{w}"),
     "CV reduplication with a suffix": (long_stem, lambda w: f"{w[:2]}{w}in"),
     "CVC reduplication": (long_stem, lambda w: w[:3] + w),
+    "syllable reduplication": (
+        lambda rng: stem(rng, (1,)) + stem(rng, (1, 2)),
+        lambda w: re.sub(f"^(.+?)(?=[{C}][{V}])", r"\1\1", w),
+    ),
     "foot reduplication": (long_stem, lambda w: w[:4] + w),
     "reduplication with a fixed vowel": (stem, lambda w: f"{w[0]}e{w}"),
     "reduplication that simplifies onsets": (cluster_stem, lambda w: w[0] + vowels(w)[0] + w),
