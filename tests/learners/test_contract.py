@@ -70,7 +70,7 @@ def test_a_saved_model_predicts_the_same(model, tmp_path):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_lexicon_of_one_row_gives_an_answer(name, write):
     found = small(name).fit(pj.read_lexicon(write("one.csv", "base,form\npa,pat\n"))).predict("ta")
-    assert found["form"].tolist() in ([""], ["tat"])
+    assert found["form"].tolist() == ["tat"]
     assert found["why"][0]
 
 
