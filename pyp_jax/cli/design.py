@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import pyp_jax as pj
-from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
+from pyp_jax.cli.options import Format, Saved, TableFile, Training, trains
 from pyp_jax.cli.output import show
 from pyp_jax.cli.studies import FigureFile
 from pyp_jax.runtime.errors import InputError
@@ -55,17 +55,7 @@ def design(
     figure: FigureFile = None,
     saved: Saved = None,
     style: Format = "table",
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            dir_okay=False,
-            callback=table_file,
-            help="Write a .csv, .tsv or .xlsx file instead.",
-        ),
-    ] = None,
+    output: TableFile = None,
 ) -> None:
     """Make the items of a wug test, spread over a model's range. The default model is mgl."""
     from pyp_jax.design.items import check_request

@@ -42,6 +42,19 @@ def table_file(path: Path | None) -> Path | None:
     return path
 
 
+TableFile = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        dir_okay=False,
+        callback=table_file,
+        help="Write a .csv, .tsv or .xlsx file instead.",
+    ),
+]
+
+
 def _text(metavar: str, description: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=description, show_default=False)
 

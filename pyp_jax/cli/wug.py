@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from pyp_jax.cli.options import Format, Saved, Training, table_file, trains
+from pyp_jax.cli.options import Format, Saved, TableFile, Training, trains
 from pyp_jax.cli.output import show
 from pyp_jax.runtime.errors import InputError
 from pyp_jax.runtime.files import readable
@@ -84,17 +84,7 @@ def wug(
         bool, Option("--classes", help="Print P(class | wug) instead of forms.")
     ] = False,
     style: Format = "table",
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            dir_okay=False,
-            callback=table_file,
-            help="Write a .csv, .tsv or .xlsx file instead.",
-        ),
-    ] = None,
+    output: TableFile = None,
 ) -> None:
     """Predict the inflected forms of new words. Repeat --model for one table of several."""
     if not typed and not file:

@@ -305,8 +305,11 @@ def analyse(lexicon: Lexicon, options: Options = Options()) -> dict[str, Analysi
     if options not in lexicon.analyses:
         # The changes do not depend on the other options.
         basic = Options(options.alignment, options.tiers)
-        cells = _analyse(lexicon, basic) if options == basic else analyse(lexicon, basic)
-        lexicon.analyses[options] = {c: replace(a, options=options) for c, a in cells.items()}
+        if options == basic:
+            cells = _analyse(lexicon, basic)
+        else:
+            cells = {c: replace(a, options=options) for c, a in analyse(lexicon, basic).items()}
+        lexicon.analyses[options] = cells
     return lexicon.analyses[options]
 
 

@@ -88,9 +88,8 @@ class BestRule:
         """For a change that most words take: its confidence, impugned by its widest rule."""
         half, grammar = self.book.half, self.book.grammar
         (hits, scope), rules = half.counts, grammar.scores
-        numbers = np.array([half.numbers[change] for change in grammar.training.changes], int)
         order, widest = np.lexsort((rules.scope[:, 0], rules.hits[:, 0])), np.zeros((2, len(hits)))
-        widest[:, numbers[grammar.rules.change[order]]] = (
+        widest[:, self.book.half_numbers[grammar.rules.change[order]]] = (
             rules.hits[order, 0],
             rules.scope[order, 0],
         )

@@ -49,6 +49,7 @@ class LocalRules(RuleBook):
 
     Attributes:
         rows: The analysis's row for each of the grammar's pairs. By default it has them all.
+        half_numbers: The half's number for each of the grammar's changes.
     """
 
     def __init__(
@@ -57,7 +58,7 @@ class LocalRules(RuleBook):
         super().__init__(analysis, half)
         self.grammar = grammar
         self.rows = np.arange(len(analysis.pairs)) if rows is None else rows
-        self._numbers = np.array([half.numbers[c] for c in grammar.training.changes], int)
+        self.half_numbers = np.array([half.numbers[c] for c in grammar.training.changes], int)
         self._descriptions: dict[int, str] = {}
 
     def choose(self, wugs: Text, strengths: Strengths | None = None) -> Outputs:
@@ -71,7 +72,7 @@ class LocalRules(RuleBook):
 
     def steps_of(self, steps: Steps, outputs: Outputs) -> Int[np.ndarray, " outputs"]:
         """The step that each output is; -1 if the rest of its change does not fit the wug."""
-        return steps.find(outputs.wug, self._numbers[outputs.change], outputs.position)
+        return steps.find(outputs.wug, self.half_numbers[outputs.change], outputs.position)
 
     @cached_property
     def _literals(self) -> tuple[list[str], list[str]]:
